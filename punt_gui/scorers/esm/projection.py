@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
 from punt_gui.core.arrays import Floats, Ints
@@ -23,10 +24,15 @@ class Basis(NamedTuple):
         """Each component is divided by its variance to the power `whitening`."""
         mean, spread = standardiser(vectors)
         scaled = (vectors - mean) / spread
-        variances, axes = np.linalg.eigh(scaled.T @ scaled / len(scaled))
-        count = max(1, min(count, len(vectors) // 2))
-        weights = np.maximum(variances[-count:], 1e-6) ** -whitening
-        return cls(mean, (axes[:, -count:] * weights / spread[:, None]).astype(np.float32))
+        count = max(1, min(count, len(vectors) // 2, len(mean)))
+        # With fewer rows than features, the rows' products are the smaller matrix, and have the same eigenvalues.
+        few = len(scaled) < len(mean)
+        products = (scaled @ scaled.T if few else scaled.T @ scaled) / len(scaled)
+        variances, axes = eigh(products, subset_by_index=(len(products) - count, len(products) - 1), overwrite_a=True)
+        if few:
+            axes = unit(axes.T @ scaled).T
+        weights = np.maximum(variances, 1e-6) ** -whitening
+        return cls(mean, (axes * weights / spread[:, None]).astype(np.float32))
 
     def __call__(self, vectors: Floats) -> Floats:
         return unit((vectors - self.mean) @ self.axes)
