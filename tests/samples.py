@@ -1,6 +1,7 @@
 """A small seeded study with SCOP-like codes, in memory and as the plain files that users import."""
 
 import csv
+from pathlib import Path
 
 import numpy as np
 
@@ -10,6 +11,7 @@ from punt_gui.study.labels import SPLITS, Labels
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.study import Study
 
+FIXTURES = Path(__file__).parent / "fixtures"
 HOSTILE = ["<b>x</b>", "=1+1"]
 
 

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, ClassVar
 import numpy as np
 
 from punt_gui.core.arrays import Floats
+from punt_gui.core.progress import Progress
 from punt_gui.scorers.domain import Domain, Part
 from punt_gui.study.scores import Source
 
@@ -34,6 +35,9 @@ class Scorer:
     def source(self) -> Source:
         """The program, version and options, for users and for the cache. Refuses if a program is missing."""
         raise NotImplementedError
+
+    def fetch(self, progress: Progress) -> None:
+        """Download whatever `source` and scoring need."""
 
     def variants(self) -> Sequence["Scorer"]:
         """The settings among which an SVM's cross-validation chooses. Ties go to the first."""

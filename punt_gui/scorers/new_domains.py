@@ -49,6 +49,8 @@ def score_new(
             raise PuntError(
                 f"{place}: this is not the profile database that the study was built with, or it has changed"
             )
+    for scorer in scorers.values():
+        scorer.fetch(runner.progress)
     if "nn" in scorers and (built := study.scorers["nn"].source).version != (now := scorers["nn"].source()).version:
         note(f"the study was built with {built.program} {built.version}; scores from {now.version} may differ a little")
     queries = read_domains(sequences, structures, runner.progress, note)

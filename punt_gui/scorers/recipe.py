@@ -78,9 +78,9 @@ class Recipe:
         scorers = {slot: make_scorer(name, options.get(name)) for slot, name in self.names.items()}
         if self.recipe == BEST:
             for model in self.models:
-                runner.progress(f"Fetching {Path(model).name}", None)
-                find_checkpoint(model)
+                find_checkpoint(model, runner.progress)
         for scorer in scorers.values():
+            scorer.fetch(runner.progress)
             scorer.source()
         return with_profile_db(scorers, self.profile_db, runner)
 

@@ -1,7 +1,6 @@
 import json
 import zipfile
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,8 +17,8 @@ from punt_gui.study.scores import Source
 from punt_gui.study.settings import Override, Settings
 from punt_gui.study.study import Model
 from tests.oracle import answers_of
+from tests.samples import FIXTURES
 
-FIXTURES = Path(__file__).parent.parent / "fixtures"
 SETTINGS = Settings(rho1=0.01, rho2=0.05)
 EXTRAS = {
     "sequences": {"=1+1": "ACDE"},

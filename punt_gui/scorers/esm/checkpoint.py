@@ -2,15 +2,16 @@
 
 import hashlib
 import json
-from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from punt_gui.core.errors import PuntError
+from punt_gui.core.progress import Progress, silent
+from punt_gui.scorers.esm.download import hub_file
 
 DEFAULT_MODEL, SECOND_MODEL = "facebook/esm2_t30_150M_UR50D", "facebook/esm2_t12_35M_UR50D"
-FILES = ("config.json", "vocab.txt", "model.safetensors")
+SETTINGS, VOCABULARY, WEIGHTS = FILES = "config.json", "vocab.txt", "model.safetensors"
 
 
 class Checkpoint(NamedTuple):
@@ -24,33 +25,30 @@ def installed() -> bool:
     return all(find_spec(name) for name in ("torch", "safetensors", "huggingface_hub"))
 
 
-@cache
-def find_checkpoint(model: str) -> Checkpoint:
+_FOUND: dict[str, Checkpoint] = {}
+
+
+def find_checkpoint(model: str, progress: Progress = silent) -> Checkpoint:
     """A model that is not a folder, and not yet in the hub's cache on this machine, is downloaded."""
+    if model not in _FOUND:
+        _FOUND[model] = _read(model, progress)
+    return _FOUND[model]
+
+
+def _read(model: str, progress: Progress) -> Checkpoint:
     if not installed():
         raise PuntError("ESM-2 needs the esm extra: in Punt's folder, pip install '.[esm]'")
-    settings, vocabulary, weights = (_file(model, name) for name in FILES)
+
+    def file(name: str) -> Path:
+        return Path(model) / name if Path(model).is_dir() else hub_file(model, name, progress)
+
     try:
-        config, tokens = json.loads(settings.read_bytes()), vocabulary.read_text().split()
+        config = json.loads(file(SETTINGS).read_bytes())
         if (config["model_type"], config["position_embedding_type"]) != ("esm", "rotary"):
             raise ValueError("it is another kind of model")
-        with weights.open("rb") as file:
-            return Checkpoint(config, tokens, weights, hashlib.file_digest(file, "sha256").hexdigest()[:12])
+        tokens, weights = file(VOCABULARY).read_text().split(), file(WEIGHTS)
+        progress(f"Checking {Path(model).name}", None)
+        with weights.open("rb") as opened:
+            return Checkpoint(config, tokens, weights, hashlib.file_digest(opened, "sha256").hexdigest()[:12])
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise PuntError(f"{model}: not an ESM-2 model with the files {', '.join(FILES)} ({error})") from error
-
-
-def _file(model: str, name: str) -> Path:
-    if Path(model).is_dir():
-        return Path(model) / name
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    try:
-        held = try_to_load_from_cache(model, name)
-        return Path(held if isinstance(held, str) else hf_hub_download(model, name))
-    except Exception as error:  # The hub's client passes on the errors of whichever HTTP library it uses.
-        cause = str(error).strip().partition("\n")[0]
-        raise PuntError(
-            f"{model}: no such folder, and no model of that name could be downloaded ({cause}) "
-            "Name a folder with --esm-model and --second-model, or build without ESM-2 by --recipe plain."
-        ) from error

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from punt_gui.core.arrays import Floats
+from punt_gui.core.progress import Progress
 from punt_gui.scorers.base import Domains, PairScorer
 from punt_gui.scorers.esm.checkpoint import DEFAULT_MODEL, find_checkpoint
 from punt_gui.scorers.esm.embeddings import Embeddings, standardiser, unit
@@ -26,6 +27,9 @@ class Esm(PairScorer):
     def source(self) -> Source:
         options = f"{Path(self.esm_model).name}; cosine of five layers' means, standardised on the references"
         return Source("ESM-2", find_checkpoint(self.esm_model).version, options)
+
+    def fetch(self, progress: Progress) -> None:
+        find_checkpoint(self.esm_model, progress)
 
     def prepare(self, domains: Domains, database: Domains, runner: Runner) -> Domains:
         pooled = Embeddings(self.esm_model, runner).pooled([*domains, *database])

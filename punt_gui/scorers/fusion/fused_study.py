@@ -129,6 +129,6 @@ class Fused:
 
     def _embeddings(self, runner: Runner) -> list[Embeddings]:
         for model, version in self.entry["esm_models"]:
-            if find_checkpoint(model).version != version:
+            if find_checkpoint(model, runner.progress).version != version:
                 raise PuntError(f"{model}: its weights are not those that the study was built with")
         return [Embeddings(model, runner) for model, _ in self.entry["esm_models"]]

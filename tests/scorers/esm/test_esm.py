@@ -13,10 +13,10 @@ from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.esm import checkpoint
 from punt_gui.scorers.esm.alignment import EXTEND, OPEN, SHIFT, best_path
 from punt_gui.scorers.esm.embeddings import Embeddings, embed, unit
-from punt_gui.scorers.esm.projection import Centroids, fit_projection
+from punt_gui.scorers.esm.projection import Basis, Centroids, fit_projection
 from punt_gui.scorers.model import from_model
 from punt_gui.scorers.recipe import Recipe
-from tests.samples import read_rows
+from tests.samples import FIXTURES, read_rows
 from tests.scorers.proteins import dense, proteins, random_sequence, write_fasta
 
 SMALLEST = "facebook/esm2_t6_8M_UR50D"
@@ -57,6 +57,15 @@ def test_the_alignment_is_smith_watermans(n, m, seed):
         gaps = (max(cells - OPEN - EXTEND * np.arange(len(cells))) for cells in before)
         table[i + 1, j + 1] = max(0, table[i, j] + cosines[i, j] - SHIFT, *gaps)
     assert best_path(cosines) == pytest.approx(table.max(), abs=1e-5)
+
+
+@given(st.integers(4, 30), st.integers(2, 30), st.integers(0, 1000))
+def test_the_basis_is_the_leading_principal_components_whichever_side_is_longer(rows, features, seed):
+    vectors = np.random.default_rng(seed).normal(3, 2, (rows, features))
+    left, sizes, _ = np.linalg.svd((vectors - vectors.mean(axis=0)) / vectors.std(axis=0), full_matrices=False)
+    count = min(5, rows // 2, features)
+    expected, found = unit(left[:, :count] * sizes[:count] ** 0.5), Basis.fit(vectors, 5, 0.25)(vectors)
+    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-3)
 
 
 def test_the_projection_damps_what_differs_among_a_classs_families():
@@ -120,6 +129,16 @@ def test_the_best_recipe_classifies_new_families_and_scores_new_sequences_as_its
         np.testing.assert_allclose(dense(batch.scores), dense(study.scorers[slot])[rows], rtol=1e-4, atol=1e-7)
 
 
+def test_a_study_built_by_the_first_release_scores_new_sequences_as_it_did(model, runner, tmp_path):
+    study = punt_gui.load_study(FIXTURES / "best-1.punt")
+    rows = study.labels.test_rows
+    new = write_fasta(tmp_path / "new.fa", [Domain(name, study.sequences[name]) for name in study.labels.ids[rows]])
+    scored = punt_gui.score_new(study, new, runner=runner)
+    assert list(scored) == ["nn", "svm", "fused"]
+    for slot, (batch,) in scored.items():  # The tolerance covers processors with and without bfloat16.
+        assert np.nanmax(np.abs(dense(batch.scores) - dense(study.scorers[slot])[rows])) < 0.05
+
+
 def test_no_test_rows_label_or_sequence_takes_part_in_a_fit(study, runner):
     recipe, _, domains = from_model(study)
     labels, rows = study.labels, study.labels.test_rows
@@ -173,7 +192,7 @@ def test_too_few_families_give_a_study_without_the_fused_model(model, runner, tm
 def test_without_the_extra_the_default_is_plain_and_esm_names_the_extra(fasta, punt, tmp_path, monkeypatch):
     monkeypatch.delenv("PUNT_RECIPE")
     monkeypatch.setattr(checkpoint, "find_spec", lambda name: None)
-    checkpoint.find_checkpoint.cache_clear()
+    monkeypatch.setattr(checkpoint, "_FOUND", {})
     assert "recipe: plain" in punt("build", "--sequences", fasta, "-o", tmp_path / "x.punt")[1]
     for options in (("--nn", "esm"), ("--recipe", "best", "--nn", "sw", "--svm", "sw")):
         assert ".[esm]" in punt("build", "--sequences", fasta, *options, "-o", tmp_path / "x.punt")[2]
