@@ -6,7 +6,7 @@ from pathlib import Path
 
 from punt_gui.cli.building import add_input_arguments, add_run_arguments, note_between, open_runner
 from punt_gui.formats.options import LabelOptions
-from punt_gui.scorers.esm.checkpoint import SECOND_MODEL
+from punt_gui.scorers.esm.checkpoint import MEDIUM
 from punt_gui.scorers.recipe import RECIPES, Recipe
 from punt_gui.scorers.table import NONE, PAIRWISE, SCORERS
 
@@ -34,12 +34,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="best: ESM-2 and the fused model (the default with the esm extra, unless --nn or --svm is given)",
     )
     group.add_argument(
-        "--esm-model", default=Recipe.esm_model, metavar="NAME", help="or a folder (default: %(default)s)"
+        "--esm-model",
+        default=Recipe.esm_model,
+        metavar="NAME",
+        help=f"or a folder (default: %(default)s; {MEDIUM} is three times as fast, and errs more)",
     )
     group.add_argument(
         "--second-model",
         metavar="NAME",
-        help=f"a second opinion for the fused model, or {NONE} (default: {SECOND_MODEL}, unless --esm-model is given)",
+        help=f"a second opinion for the fused model, or {NONE} (default: 150M beside 650M, 35M beside 150M)",
     )
     group.add_argument("--nn", metavar="SCORER", help=f"a scorer, or {NONE} (default: by recipe and input)")
     group.add_argument(

@@ -24,8 +24,14 @@ from punt_gui.gui.build_paths import sort_paths
 from punt_gui.gui.files import FileField, unused_study_name
 from punt_gui.gui.tasks import Worker
 from punt_gui.gui.widgets import ProgressStrip, plain_label
-from punt_gui.scorers.esm.checkpoint import installed
+from punt_gui.scorers.esm.checkpoint import LARGE, MEDIUM, SMALL, installed
 from punt_gui.scorers.table import NONE, SCORERS
+
+MODELS = {
+    LARGE: "ESM-2 650M: the most accurate; downloads up to 3.2 GB, once",
+    MEDIUM: "ESM-2 150M: three times as fast; up to 740 MB",
+    SMALL: "ESM-2 35M: for a quick look; 140 MB",
+}
 
 
 class BuildDialog(QDialog):
@@ -51,6 +57,9 @@ class BuildDialog(QDialog):
         self.recipe.addItem(f"Default: {usual}", None)
         self.recipe.addItem("best: the two scorers, and a fused model with ESM-2", "best")
         self.recipe.addItem("plain: the two scorers alone", "plain")
+        self.esm_model = QComboBox()
+        for name, text in MODELS.items():
+            self.esm_model.addItem(text, name)
         self.seed = QSpinBox(maximum=999_999)
         self.open_set = QCheckBox("Open set: a small class may go to test whole")
         self.codes = QCheckBox("Code learning: weigh each class's SVM with its fold's")
@@ -73,7 +82,7 @@ class BuildDialog(QDialog):
         for field in (self.sequences, self.structures):
             field.box.textChanged.connect(self._input_changed)
         self.save_as.box.textChanged.connect(self._refresh)
-        for box in (self.nn, self.svm):
+        for box in (self.recipe, self.nn, self.svm):
             box.currentIndexChanged.connect(self._refresh)
         for role, path in sort_paths(paths).items():
             getattr(self, role).box.setText(str(path))
@@ -90,6 +99,7 @@ class BuildDialog(QDialog):
                 ("&Recipe", self.recipe),
                 ("&Nearest neighbour", self.nn),
                 ("SVM &kernel", self.svm),
+                ("Language &model", self.esm_model),
                 ("&Profile database", self.profile_db),
                 ("", self.codes),
                 ("", self.cv_thresholds),
@@ -141,7 +151,10 @@ class BuildDialog(QDialog):
     def _refresh(self) -> None:
         idle = not self._worker.busy
         self._form.setEnabled(idle and not self._built)
-        self.profile_db.setEnabled(bool({"psiblast", "profile"} & {self.nn.currentData(), self.svm.currentData()}))
+        scorers = {self.nn.currentData(), self.svm.currentData()}
+        best = self.recipe.currentData() == "best" or (scorers == {None} and not self.recipe.currentData())
+        self.esm_model.setEnabled(installed() and (best or "esm" in scorers))
+        self.profile_db.setEnabled(bool({"psiblast", "profile"} & scorers))
         for box in (self.codes, self.cv_thresholds):
             box.setEnabled(self.svm.currentData() != NONE)
         self.start.setEnabled(idle and bool(self.save_as.path and (self.sequences.path or self.structures.path)))
@@ -168,6 +181,7 @@ class BuildDialog(QDialog):
             "recipe": self.recipe.currentData(),
             "nn": self.nn.currentData(),
             "svm": self.svm.currentData(),
+            "esm_model": self.esm_model.currentData(),
             "profile_db": self.profile_db.path if self.profile_db.isEnabled() else None,
             "seed": self.seed.value(),
         }

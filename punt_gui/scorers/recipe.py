@@ -7,7 +7,7 @@ from pathlib import Path
 
 from punt_gui.core.errors import PuntError
 from punt_gui.scorers.base import Domains, Scorer
-from punt_gui.scorers.esm.checkpoint import DEFAULT_MODEL, SECOND_MODEL, find_checkpoint, installed
+from punt_gui.scorers.esm.checkpoint import DEFAULT_MODEL, SECOND_MODELS, find_checkpoint, installed
 from punt_gui.scorers.runner import Runner
 from punt_gui.scorers.table import NONE, PAIRWISE, make_scorer
 from punt_gui.study.study import Slot
@@ -33,7 +33,7 @@ class Recipe:
     keep: int = 200  # Hits per query.
     recipe: str | None = None
     esm_model: str = DEFAULT_MODEL  # A name on the Hugging Face hub, or a folder.
-    second_model: str | None = None  # Likewise, or "none". Only the default `esm_model` brings one by default.
+    second_model: str | None = None  # Likewise, or "none". The default is in `SECOND_MODELS`, or none.
 
     def __post_init__(self) -> None:
         if self.keep < 1 or self.seed < 0:
@@ -53,7 +53,7 @@ class Recipe:
             usual = "3di" if all(domain.has("states") for domain in domains) else "esm" if usual == "sw" else usual
         nn, svm = self.nn or usual, (self.svm or ("esm" if recipe == BEST else PAIRWISE)).removeprefix(f"{PAIRWISE}:")
         svm = (usual if nn == NONE else nn) if svm == PAIRWISE else svm
-        second = self.second_model or (SECOND_MODEL if self.esm_model == DEFAULT_MODEL else NONE)
+        second = self.second_model or SECOND_MODELS.get(self.esm_model, NONE)
         model, second = (str(Path(one).absolute() if Path(one).is_dir() else one) for one in (self.esm_model, second))
         return replace(self, nn=nn, svm=svm, recipe=recipe, esm_model=model, second_model=second)
 

@@ -6,6 +6,8 @@ from PySide6.QtWidgets import QDialog
 import punt_gui
 from punt_gui.gui.build_dialog import BuildDialog
 from punt_gui.gui.build_paths import sort_paths
+from punt_gui.scorers.esm.checkpoint import MEDIUM
+from punt_gui.scorers.recipe import Recipe
 from tests.scorers.proteins import dense, proteins, write_fasta
 
 
@@ -40,6 +42,21 @@ def test_refusals_and_remarks_are_read_before_the_dialog_closes(qtbot, dialog, t
     assert dialog.isVisible() and "no SVM" in dialog.notes.toPlainText()
     dialog.start.click()
     assert dialog.result() == QDialog.DialogCode.Accepted
+
+
+def test_the_language_model_is_offered_where_it_is_used_and_reaches_the_build(qtbot, dialog, monkeypatch):
+    asked, offered = {}, []
+    monkeypatch.setattr("punt_gui.gui.build_dialog.installed", lambda: True)
+    monkeypatch.setattr("punt_gui.scorers.build.build_file", lambda output, **options: asked.update(options))
+    for recipe, nn in (("plain", None), (None, None), (None, "sw"), ("best", "sw"), ("plain", "esm")):
+        for box, choice in ((dialog.recipe, recipe), (dialog.nn, nn)):
+            box.setCurrentIndex(box.findData(choice) if choice else 0)
+        offered.append(dialog.esm_model.isEnabled())
+    assert offered == [False, True, False, True, True]
+    assert dialog.esm_model.currentData() == Recipe.esm_model
+    dialog.esm_model.setCurrentIndex(1)
+    build(qtbot, dialog)
+    assert asked["esm_model"] == MEDIUM
 
 
 def test_a_file_is_replaced_only_after_a_warning(qtbot, dialog, tmp_path):

@@ -10,7 +10,9 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.scorers.esm.download import hub_file
 
-DEFAULT_MODEL, SECOND_MODEL = "facebook/esm2_t30_150M_UR50D", "facebook/esm2_t12_35M_UR50D"
+LARGE, MEDIUM, SMALL = "facebook/esm2_t33_650M_UR50D", "facebook/esm2_t30_150M_UR50D", "facebook/esm2_t12_35M_UR50D"
+DEFAULT_MODEL = LARGE
+SECOND_MODELS = {LARGE: MEDIUM, MEDIUM: SMALL}
 SETTINGS, VOCABULARY, WEIGHTS = FILES = "config.json", "vocab.txt", "model.safetensors"
 
 

@@ -165,10 +165,11 @@ def test_the_build_takes_the_best_recipe_by_default_and_says_so(model, fasta, ru
     assert Recipe(nn="sw").resolved(proteins()).recipe == "plain"
 
 
-def test_only_the_default_model_brings_a_second_one():
-    cases = {}, {"esm_model": SMALLEST}, {"second_model": "none"}, {"esm_model": "a", "second_model": "b"}
+def test_the_two_larger_models_bring_the_next_size_down_as_a_second_one():
+    cases = {}, {"esm_model": checkpoint.MEDIUM}, {"esm_model": SMALLEST}, {"second_model": "none"}
     seconds = [Recipe(**case).resolved(proteins()).models[1:] for case in cases]
-    assert seconds == [[checkpoint.SECOND_MODEL], [], [], ["b"]]
+    assert seconds == [[checkpoint.MEDIUM], [checkpoint.SMALL], [], []]
+    assert Recipe(esm_model="a", second_model="b").resolved(proteins()).models == ["a", "b"]
 
 
 def test_a_cluster_gives_the_same_embeddings(model, runner, tmp_path):
