@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from punt_gui.core.arrays import Floats, Ints, Strings, lookup, strings
+from punt_gui.core.arrays import Bools, Floats, Ints, Strings, lookup, strings
 from punt_gui.core.lra import FLOOR
 from punt_gui.core.sparse import blocks
 from punt_gui.study.labels import Labels
@@ -99,6 +99,11 @@ class Evidence(NamedTuple):
     candidates: Ints  # Shape (queries, places); -1 for an empty place.
     prior: Floats  # Shape (queries, places, features): class size and query length.
     features: dict[str, Floats]  # Likewise, by scorer.
+
+    @property
+    def of_one_group(self) -> Bools:
+        """By candidate, not counting the query's own group."""
+        return self.prior[..., 1] == 0
 
 
 def gather(

@@ -24,6 +24,7 @@ SVM_PENALTY = 1.0
 # favour the smaller would learn that the one which lacks a family is the row's own.
 SIZES = 2
 FEWEST_GROUPS = 2 * FOLDS
+SMOOTHING = 0.01
 
 
 class TooFewFamilies(PuntError):
@@ -109,14 +110,14 @@ def fit_fusion(
         np.concatenate([part.prior for part in parts]),
         {name: np.concatenate([part.features[name] for part in parts]) for name in witnesses},
     )
-    (main, extra), empty = _inputs(evidence), _empty(evidence)
+    (main, extra), given = _inputs(evidence), _empty(evidence) + _sampling_bias(evidence, catalogue, weights)
     right, rankers = evidence.candidates == catalogue.truth[:, None], []
     for fold in range(FOLDS):
         progress("Fitting the fused model", fold / FOLDS)
         rows = (weights > 0) & (folds != fold)
-        first = fit_ranker(main[rows], empty[rows], right[rows], weights[rows], UNITS, PENALTY, SIZES)
+        first = fit_ranker(main[rows], given[rows], right[rows], weights[rows], UNITS, PENALTY, SIZES)
         rows &= svm_weights > 0
-        start = empty[rows] + first(main[rows])
+        start = given[rows] + first(main[rows])
         rankers.append((first, fit_ranker(extra[rows], start, right[rows], svm_weights[rows], 0, SVM_PENALTY)))
     fusion = Fusion(catalogue, scales, rankers)
     logits = fusion.logits(evidence)
@@ -132,6 +133,19 @@ def _inputs(evidence: Evidence) -> tuple[Floats, Floats]:
 
 def _empty(evidence: Evidence) -> Floats:
     return np.where(evidence.candidates < 0, -np.inf, 0)
+
+
+def _sampling_bias(evidence: Evidence, catalogue: Catalogue, weights: Floats) -> Floats:
+    """Logits that the fit is given and new queries are not, so that it need not learn how its examples came about.
+
+    A class of one group is the right answer only for a reference in a class of two, and a split leaves few of those.
+    A new family, though, is taken to join a class in proportion to the groups that it has.
+    """
+    groups = catalogue.sizes[:, 1]
+    due = np.average(groups == 1, weights=groups)
+    seen = min(due, np.average(groups[catalogue.truth] == 2, weights=weights))
+    lone, other = np.log((np.array([seen, 1 - seen]) + SMOOTHING) / (np.array([due, 1 - due]) + SMOOTHING))
+    return np.where(evidence.of_one_group, lone, other)
 
 
 def _new_to_the_svm(svm: Scores, catalogue: Catalogue) -> Bools:

@@ -11,8 +11,9 @@ from punt_gui.core.errors import PuntError
 from punt_gui.scorers.fusion.evidence import Catalogue
 from punt_gui.scorers.fusion.fitting import folds_of
 from punt_gui.scorers.fusion.ranker import chances, fit_ranker
-from punt_gui.study.labels import TEST, THRESHOLD, TRAIN
-from punt_gui.study.study import Model
+from punt_gui.study.labels import TEST, THRESHOLD, TRAIN, Labels
+from punt_gui.study.scores import Scores
+from punt_gui.study.study import Model, Study
 from tests.samples import read_rows, small_study, write_plain_files
 from tests.scorers.proteins import dense
 
@@ -53,6 +54,17 @@ def test_it_beats_both_scorers_and_its_chances_are_calibrated(fused):
     assert np.nansum(dense(fused.fused), axis=1).max() <= 1 + 1e-6
     chance = np.nan_to_num(fused.ranking("fused").top.scores[fused.labels.test_rows, 0])
     assert chance.mean() == pytest.approx(1 - error(fused, "fused"), abs=0.06)
+
+
+def test_a_class_of_one_family_gets_its_due_though_no_reference_shows_one_to_be_right():
+    """Each class has one query. The nearest neighbour favours large classes, which have more tries."""
+    codes = np.repeat(np.arange(750), [5] * 150 + [2] * 600)
+    splits = np.where(np.diff(codes, append=-1), TEST, THRESHOLD).astype(np.int8)
+    ids = strings(f"d{row}" for row in range(len(codes)))
+    labels = Labels(ids, strings(f"c{code}" for code in codes), ids, splits)
+    similarity = np.random.default_rng(0).normal(10, size=(len(ids), len(ids))) + 3.5 * (codes[:, None] == codes)
+    study = punt_gui.fuse(Study(labels, Scores(similarity, ids, True)))
+    assert error(study, "fused") < error(study, "nn") - 0.025
 
 
 def test_the_test_rows_labels_change_no_score(plain, fused):
