@@ -107,7 +107,7 @@ def error_plot(
     y = error_ruler(landscape, [*curves, *pinned, live])
     floor = float(landscape.surfaces[settings.direction].grid.coverage[0, 0])
     shade, texts = [], []
-    if floor > 0:
+    if floor > 0.005:  # Less would read as 0%.
         shade = [_unreachable(floor, y.high)]
         texts = [Text(0.01, y.high, f"ρ = 0 still\nanswers {floor:.0%}", GREY, (0, 0))]
     caption = (
