@@ -1,6 +1,6 @@
 """The best recipe on the two bundled splits, and on the families of ASTRAL 2.06 that ASTRAL 1.59 lacks.
 
-From an empty cache, embedding the three sets takes some 100 minutes of one core. It needs the esm extra.
+From an empty cache, embedding the three sets takes some four hours of one core. It needs the esm extra.
 """
 
 from collections.abc import Iterator
