@@ -85,7 +85,7 @@ def roc(
     domains: Domains = read_domains(sequences, None, progress, note)
     check_parts(domains, chosen.values(), sequences)
     for scorer in chosen.values():
-        scorer.source()  # Refuses a missing program before any work.
+        scorer.make_ready(progress)
     cast = _tasks(tasks, sequences if labels is None else labels, design, progress)
     cast, domains = with_domains(cast, domains, str(sequences), note)
     trials = Trials.of(cast)

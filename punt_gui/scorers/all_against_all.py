@@ -50,9 +50,8 @@ class Comparison:
         if esm_model and scorer != "esm":
             raise PuntError(f"{esm_model}: only the scorer esm uses a language model")
         made = make_scorer(scorer, {"esm_model": esm_model} if esm_model else None)
-        made.fetch(runner.progress)
         self.scorer: Scorer = with_profile_db({"nn": made}, profile_db, runner)["nn"]
-        self.runner, self.keep, self.source = runner, keep, self.scorer.source()
+        self.runner, self.keep, self.source = runner, keep, self.scorer.make_ready(runner.progress)
 
         def read(path: str | Path, letters: str | Path | None) -> Domains:
             if letters and not SCORERS[scorer].structural:

@@ -36,8 +36,9 @@ class Scorer:
         """The program, version and options, for users and for the cache. Refuses if a program is missing."""
         raise NotImplementedError
 
-    def fetch(self, progress: Progress) -> None:
-        """Download whatever `source` and scoring need."""
+    def make_ready(self, progress: Progress) -> Source:
+        """Called before any work: downloads what scoring needs, and gives `source`, which may refuse."""
+        return self.source()
 
     def variants(self) -> Sequence["Scorer"]:
         """The settings among which an SVM's cross-validation chooses. Ties go to the first."""

@@ -49,9 +49,8 @@ def score_new(
             raise PuntError(
                 f"{place}: this is not the profile database that the study was built with, or it has changed"
             )
-    for scorer in scorers.values():
-        scorer.fetch(runner.progress)
-    if "nn" in scorers and (built := study.scorers["nn"].source).version != (now := scorers["nn"].source()).version:
+    sources = {slot: scorer.make_ready(runner.progress) for slot, scorer in scorers.items()}
+    if (now := sources.get("nn")) and (built := study.scorers["nn"].source).version != now.version:
         note(f"the study was built with {built.program} {built.version}; scores from {now.version} may differ a little")
     queries = read_domains(sequences, structures, runner.progress, note)
     check_parts(queries, scorers.values(), structures or sequences)

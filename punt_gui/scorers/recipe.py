@@ -80,8 +80,7 @@ class Recipe:
             for model in self.models:
                 find_checkpoint(model, runner.progress)
         for scorer in scorers.values():
-            scorer.fetch(runner.progress)
-            scorer.source()
+            scorer.make_ready(runner.progress)
         return with_profile_db(scorers, self.profile_db, runner)
 
 

@@ -28,8 +28,9 @@ class Esm(PairScorer):
         options = f"{Path(self.esm_model).name}; cosine of five layers' means, standardised on the references"
         return Source("ESM-2", find_checkpoint(self.esm_model).version, options)
 
-    def fetch(self, progress: Progress) -> None:
+    def make_ready(self, progress: Progress) -> Source:
         find_checkpoint(self.esm_model, progress)
+        return self.source()
 
     def prepare(self, domains: Domains, database: Domains, runner: Runner) -> Domains:
         pooled = Embeddings(self.esm_model, runner).pooled([*domains, *database])

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import punt_gui
-from punt_gui.core.errors import PuntError
+from punt_gui.core.errors import Cancelled, PuntError
 from punt_gui.scorers.build import build
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.esm import checkpoint
@@ -197,6 +197,31 @@ def test_without_the_extra_the_default_is_plain_and_esm_names_the_extra(fasta, p
     assert "recipe: plain" in punt("build", "--sequences", fasta, "-o", tmp_path / "x.punt")[1]
     for options in (("--nn", "esm"), ("--recipe", "best", "--nn", "sw", "--svm", "sw")):
         assert ".[esm]" in punt("build", "--sequences", fasta, *options, "-o", tmp_path / "x.punt")[2]
+
+
+@pytest.mark.parametrize(
+    "job",
+    [
+        lambda fasta, runner: punt_gui.build_study(fasta, nn="esm", runner=runner),
+        lambda fasta, runner: punt_gui.score_all("esm", fasta, runner=runner),
+        lambda fasta, runner: punt_gui.roc(sequences=fasta, scorers="esm", runner=runner),
+        lambda fasta, runner: punt_gui.score_new(punt_gui.load_study(FIXTURES / "best-1.punt"), fasta, runner=runner),
+    ],
+    ids=["build", "score", "roc", "apply"],
+)
+def test_every_job_hears_of_a_download_and_can_cancel_it(job, fasta, tmp_path, monkeypatch):
+    def download(model, name, progress):
+        progress("Downloading", 0)
+        pytest.fail("the job's progress did not hear of it")
+
+    def progress(step, done):
+        if step == "Downloading":
+            raise Cancelled
+
+    for name, value in (("_FOUND", {}), ("installed", lambda: True), ("hub_file", download)):
+        monkeypatch.setattr(checkpoint, name, value)
+    with pytest.raises(Cancelled):
+        job(fasta, punt_gui.Runner(cache=tmp_path, progress=progress))
 
 
 def test_the_score_command_takes_a_model(model, punt, tmp_path):
