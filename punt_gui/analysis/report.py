@@ -27,12 +27,19 @@ from punt_gui.core.resampling import FamilyBootstrap
 from punt_gui.core.version import __version__
 from punt_gui.study.bundled import RESOURCES
 from punt_gui.study.curation import Curation
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_figure_folder, check_output
 from punt_gui.study.outcome import Truth
 from punt_gui.study.output import make_folder, write_text
 from punt_gui.study.policy import Policy, make_policy
 from punt_gui.study.study import Study
 
 _WORST = 25
+
+
+def check_report_outputs(path: str | Path, figures: str | Path | None, *inputs: object) -> None:
+    check_output(path, FileKind.REPORT, *inputs)
+    check_figure_folder(figures, [f"{section}-[0-9]*" for section in ("plots", *EXPERIMENTS)], path)
 
 
 def write_report(
@@ -47,6 +54,7 @@ def write_report(
 ) -> None:
     """`study_name` and `policy_path` go in the command that reproduces the page. With a folder as `figures`,
     each figure is also saved there."""
+    check_report_outputs(path, figures, policy_path)
     policy, curation = policy or make_policy(study, opening_settings(study, progress)), curation or Curation()
     settings, truth = policy.settings, Truth.of(study, curation.corrections)
     predictions = predict_test_rows(study, policy, progress)

@@ -13,6 +13,7 @@ from punt_gui.core.arrays import Floats
 from punt_gui.core.lra import LOG_BETAS, BetaFamily
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.roc import cumulative_curve, roc_curve
+from punt_gui.study.guard import check_figure_folder
 from punt_gui.study.output import make_folder
 from punt_gui.study.settings import Settings
 
@@ -125,12 +126,17 @@ def roc_results(
     return list(plots.figures(settings, plots.typical_task, every_curve=True)), tables
 
 
+def check_roc_folder(folder: str | Path) -> None:
+    check_figure_folder(folder, [f"*-{name}" for name in RocFigures._fields])
+
+
 def save_roc_figures(
     roc: Roc, folder: str | Path, settings: Settings | None = None, progress: Progress = silent
 ) -> None:
     """Each scorer's five figures, as SVG, PDF and TSV."""
     from punt_gui.analysis.drawing import save_figure
 
+    check_roc_folder(folder)
     make_folder(Path(folder))
     for scorer in roc.scorers:
         for name, figure in zip(RocFigures._fields, roc_results(roc, settings, scorer, progress)[0], strict=True):

@@ -7,8 +7,9 @@ from punt_gui.analysis.apply import apply_policy
 from punt_gui.cli.building import add_input_arguments, add_run_arguments, note_between, open_runner
 from punt_gui.cli.import_ import add_score_options, score_options
 from punt_gui.cli.terminal import note
-from punt_gui.study.bundled import load_study, locate_study
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.bundled import load_study
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 from punt_gui.study.policy_file import load_policy
 from punt_gui.study.study import SLOTS
 
@@ -33,7 +34,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     inputs = {name: getattr(args, name) for name in ("nn", "svm", "queries", "sequences", "structures", "profile_db")}
-    refuse_overwrite(args.output, args.policy, args.study and locate_study(args.study), *inputs.values())
+    check_output(args.output, FileKind.ANSWERS, args.policy, args.study, *inputs.values())
     policy, options = load_policy(args.policy), {slot: score_options(args, slot) for slot in SLOTS[:2]}
     with open_runner(args) as runner:
         study = load_study(args.study, runner.progress) if args.study else None

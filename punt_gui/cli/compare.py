@@ -8,7 +8,8 @@ from punt_gui.analysis.predictions import compare_policies, evaluate_policy
 from punt_gui.analysis.summary import headline
 from punt_gui.cli.options import Opened, add_study
 from punt_gui.cli.terminal import terminal_progress
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 from punt_gui.study.policy_file import load_policy
 from punt_gui.study.tsv import write_tsv
 
@@ -22,12 +23,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    check_output(args.output, FileKind.DIFFERENCES, args.study, *args.policies)
     with terminal_progress() as progress:
         opened = Opened.of(args, progress)
     first, second = policies = [load_policy(path) for path in args.policies]
     table = compare_policies(opened.study, first, second, opened.curation.corrections)
     if args.output:
-        refuse_overwrite(args.output, opened.path, *args.policies)
         write_tsv(args.output, table.header, table.rows)
     for path, policy in zip(args.policies, policies, strict=True):
         print(f"{path}: {headline(evaluate_policy(opened.study, policy, opened.curation.corrections))}")

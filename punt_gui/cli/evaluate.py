@@ -10,8 +10,9 @@ from punt_gui.analysis.table import percent
 from punt_gui.analysis.uncertainty import area_table, uncertainty
 from punt_gui.cli.options import Opened, add_policy_or_settings, add_study, print_json
 from punt_gui.cli.terminal import terminal_progress
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import Output, check_outputs
 from punt_gui.study.outcome import Truth
-from punt_gui.study.output import refuse_overwrite
 from punt_gui.study.policy_file import export_cutoffs, save_policy
 
 
@@ -26,10 +27,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    outputs = [
+        Output(args.predictions, FileKind.PREDICTIONS),
+        Output(args.cutoffs, FileKind.CUTOFFS),
+        Output(args.save_policy, FileKind.POLICY),
+    ]
+    check_outputs(outputs, [args.study, args.policy])
     with terminal_progress() as progress:
         opened = Opened.of(args, progress)
-        for output in filter(None, (args.predictions, args.cutoffs, args.save_policy)):
-            refuse_overwrite(output, opened.path, args.policy)
         policy, truth = opened.policy(progress), Truth.of(opened.study, opened.curation.corrections)
         predictions = predict_test_rows(opened.study, policy, progress)
         spread = uncertainty(Landscape(opened.study, policy.settings, truth), progress) if args.areas else None

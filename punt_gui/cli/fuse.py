@@ -6,7 +6,8 @@ from pathlib import Path
 from punt_gui.cli.terminal import terminal_progress
 from punt_gui.study.bundled import load_study, locate_study
 from punt_gui.study.file import save_study
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from punt_gui.scorers.fusion.fused_study import fuse
 
-    refuse_overwrite(args.output, locate_study(args.study))
+    check_output(args.output, FileKind.STUDY, locate_study(args.study))
     with terminal_progress() as progress:
         study = fuse(load_study(args.study, progress), args.seed, progress)
         save_study(study, args.output, progress)

@@ -10,7 +10,8 @@ from punt_gui.core.errors import PuntError
 from punt_gui.formats.options import LEVELS, LabelOptions
 from punt_gui.study.bundled import load_study, locate_study
 from punt_gui.study.file import save_study
-from punt_gui.study.output import check_output
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -39,8 +40,8 @@ def run(args: argparse.Namespace) -> None:
     from punt_gui.analysis.release_table import release_results
 
     inputs = {name: getattr(args, name) for name in ("sequences", "structures", "labels", "profile_db")}
-    if output := args.output:
-        check_output(output, locate_study(args.study), *inputs.values(), *args.other)
+    output = args.output
+    check_output(output, FileKind.STUDY, locate_study(args.study), *inputs.values(), *args.other)
     options = {name: getattr(args, name) for name in ("identity", "sample", "seed", "keep_automatic")}
     options |= {"others": args.other, "label_options": LabelOptions(prefix="--", level=args.level)}
     with open_runner(args) as runner:

@@ -3,10 +3,9 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.analysis.report import write_report
+from punt_gui.analysis.report import check_report_outputs, write_report
 from punt_gui.cli.options import Opened, add_policy_or_settings, add_study
 from punt_gui.cli.terminal import terminal_progress
-from punt_gui.study.output import refuse_overwrite
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -20,9 +19,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    check_report_outputs(args.output, args.figures, args.study, args.policy)
     with terminal_progress() as progress:
         opened = Opened.of(args, progress)
-        refuse_overwrite(args.output, opened.path, args.policy)
         policy = opened.policy(progress) if args.policy or opened.names_a_setting else None
         write_report(
             opened.study, args.output, policy, opened.curation, args.study, args.policy, args.figures, progress

@@ -45,6 +45,10 @@ def run(args: argparse.Namespace) -> None:
     settings = Settings(neighbours=args.neighbours, beta=args.beta, beta_family=args.beta_family)
     if args.profile_db:
         raise PuntError("for profiles from a database, run `punt score --profile-db` and give its table as --scores")
+    if args.figures:
+        from punt_gui.analysis.roc_plots import check_roc_folder, save_roc_figures
+
+        check_roc_folder(args.figures)
     inputs = {
         name: getattr(args, name)
         for name in ("sequences", "scores", "tasks", "labels", "negatives", "seed", "mix_families")
@@ -53,8 +57,6 @@ def run(args: argparse.Namespace) -> None:
     with open_runner(args) as runner:
         result = roc(args.study, scorers=args.scorer, score_options=options, runner=runner, note=note_between, **inputs)
         if args.figures:
-            from punt_gui.analysis.roc_plots import save_roc_figures
-
             save_roc_figures(result, args.figures, settings, runner.progress)
     if args.json:
         print_json(result.to_json(settings))

@@ -6,7 +6,8 @@ from pathlib import Path
 from punt_gui.cli.building import add_run_arguments, note_between, open_runner
 from punt_gui.cli.terminal import note
 from punt_gui.scorers.table import SCORERS
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -26,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
     from punt_gui.scorers.all_against_all import Comparison
 
     others = {name: getattr(args, name) for name in ("profile_db", "sequences", "against_sequences", "esm_model")}
-    refuse_overwrite(args.output, args.input, args.against, *others.values())
+    check_output(args.output, FileKind.SCORES, args.input, args.against, *others.values())
     with open_runner(args) as runner:
         comparison = Comparison(args.scorer, args.input, args.against, runner, note_between, args.keep, **others)
         pairs = comparison.write(args.output)

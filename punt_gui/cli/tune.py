@@ -8,7 +8,8 @@ from punt_gui.analysis.summary import describe_settings
 from punt_gui.analysis.tuning import Unreachable, tune
 from punt_gui.cli.options import Opened, add_settings, add_study, print_json
 from punt_gui.cli.terminal import note, terminal_progress
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import Output, check_outputs
 from punt_gui.study.policy import make_policy
 from punt_gui.study.policy_file import export_cutoffs, save_policy
 
@@ -44,10 +45,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     goal = Goal(args.target_error, args.target_coverage, args.confidence, args.novel_share)
+    check_outputs([Output(args.output, FileKind.POLICY), Output(args.cutoffs, FileKind.CUTOFFS)], [args.study])
     with terminal_progress() as progress:
         opened = Opened.of(args, progress)
-        for output in filter(None, (args.output, args.cutoffs)):
-            refuse_overwrite(output, opened.path)
         base, saved = opened.settings(), opened.curation.settings
         if saved and saved.overrides and not args.saved:
             note(f"the {len(saved.overrides):,} class overrides made in the window are left out; --saved keeps them")

@@ -9,7 +9,8 @@ from punt_gui.core.progress import Progress
 from punt_gui.gui.files import FileField, ask_to_save
 from punt_gui.gui.job_dialog import JobDialog
 from punt_gui.session.session import Session
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 from punt_gui.study.policy_file import load_policy
 
 
@@ -40,7 +41,7 @@ class ApplyDialog(JobDialog):
         policy_path, present, session = inputs.pop("policy"), self._session.policy_work(), self._session
 
         def work(progress: Progress) -> str:
-            refuse_overwrite(output, policy_path, session.path, *inputs.values())
+            check_output(output, FileKind.ANSWERS, policy_path, session.path, *inputs.values())
             policy = load_policy(policy_path) if policy_path else present(progress)
             notes: list[str] = []
             answers = apply_policy(policy, study=session.study, progress=progress, note=notes.append, **inputs)  # type: ignore[arg-type]

@@ -14,7 +14,8 @@ from punt_gui.core.progress import Progress
 from punt_gui.gui.tasks import Worker
 from punt_gui.session.attachment import Attachment, attach
 from punt_gui.session.session import Session, Snapshot
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 
 _REST_MS = 250  # A pause of this length ends a burst of edits.
 
@@ -131,20 +132,25 @@ class Controller(QObject):
             return str(error)
         return ""
 
-    def write(self, path: Path, work: Callable[[Progress], object]) -> None:
+    def may_write(self, path: Path, kind: FileKind | None = None) -> bool:
+        """Ask the guard, and show its refusal."""
+        try:
+            check_output(path, kind, *self.session.files)
+        except PuntError as error:
+            self.refused.emit(str(error))
+            return False
+        return True
+
+    def write(self, path: Path, work: Callable[[Progress], object], kind: FileKind | None = None) -> None:
         """Write a file off the thread, after those asked for before it."""
-        self._writes.append((path, work))
-        self._write_next()
+        if self.may_write(path, kind):
+            self._writes.append((path, work))
+            self._write_next()
 
     def _write_next(self) -> None:
         if self._writes and not self.writer.busy:
-            (path, work), study = self._writes.pop(0), self.session.path
-
-            def guarded(progress: Progress) -> None:
-                refuse_overwrite(path, study)
-                work(progress)
-
-            self.writer.start(guarded, lambda _: self.told.emit(f"Saved {path}"))
+            path, work = self._writes.pop(0)
+            self.writer.start(work, lambda _: self.told.emit(f"Saved {path}"))
 
     @property
     def writing(self) -> bool:

@@ -20,6 +20,7 @@ from punt_gui.gui.widgets import message_box
 from punt_gui.session.recent import recent_files
 from punt_gui.study.bundled import bundled_studies, load_study
 from punt_gui.study.curation import read_curation, write_curation
+from punt_gui.study.file_kinds import FileKind
 
 if TYPE_CHECKING:
     from punt_gui.gui.window import Window
@@ -127,7 +128,7 @@ class Menus(QObject):
 
     def export_notes(self, path: Path) -> None:
         curation = self._controller.session.curation
-        self._controller.write(path, lambda _: write_curation(curation, path))
+        self._controller.write(path, lambda _: write_curation(curation, path), FileKind.NOTES)
 
     def import_notes(self, path: Path) -> None:
         try:

@@ -12,6 +12,7 @@ from punt_gui.gui.controls import Controls
 from punt_gui.gui.files import ask_to_save
 from punt_gui.gui.slider import POSITIONS
 from punt_gui.gui.widgets import Choice, push_button, row
+from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.output import atomic_write
 
 FRAMES = 50
@@ -46,6 +47,8 @@ class Player(QWidget):
         (self.stop if self._timer.isActive() else self.start)()
 
     def start(self, path: Path | None = None) -> None:
+        if path and not self._controller.may_write(path, FileKind.GIF):
+            return
         self._at, self._frames, self._path = 0, [], path
         self._controls.sliders[self.which.value].begin_gesture()
         self.play.setText("Stop")

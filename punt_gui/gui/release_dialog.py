@@ -11,7 +11,8 @@ from punt_gui.gui.files import FileField, unused_study_name
 from punt_gui.gui.job_dialog import JobDialog
 from punt_gui.session.session import Session
 from punt_gui.study.file import save_study
-from punt_gui.study.output import check_output
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 
 PURPOSE = (
     "Classify those domains of a later release that are unlike all of this study's. "
@@ -51,7 +52,7 @@ class ReleaseDialog(JobDialog):
         others, notes = list(filter(None, [inputs.pop("other")])), list[str]()
 
         def work(progress: Progress) -> None:
-            check_output(output, session.path, *others, *inputs.values())
+            check_output(output, FileKind.STUDY, session.path, *others, *inputs.values())
             study = release_study(
                 session.study, others=others, identity=identity, progress=progress, note=notes.append, **inputs
             )

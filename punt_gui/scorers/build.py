@@ -26,8 +26,9 @@ from punt_gui.scorers.svm.folds import spread_over_families
 from punt_gui.scorers.svm.training import Training
 from punt_gui.scorers.table import NONE
 from punt_gui.study.file import save_study
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 from punt_gui.study.labels import THRESHOLD, TRAIN, Labels
-from punt_gui.study.output import check_output
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.study import SCORER_NAMES, Study
 
@@ -80,7 +81,7 @@ def build_study(
 
 def build_file(output: Path, sequences: Path | None, labels: Any, runner: Runner, **options: Any) -> Study:
     """`build_study`, and save it."""
-    check_output(output, sequences, labels, options.get("structures"), options.get("profile_db"))
+    check_output(output, FileKind.STUDY, sequences, labels, options.get("structures"), options.get("profile_db"))
     study = build_study(sequences, labels, runner=runner, **options)
     save_study(study, output, runner.progress)
     return study

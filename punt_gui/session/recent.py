@@ -26,4 +26,4 @@ def remember(path: Path) -> None:
         paths = list(dict.fromkeys(map(str, [path.resolve(), *recent_files()])))[:_MOST]
         with suppress(PuntError, UnicodeError):  # A convenience, which must not stop a study from opening.
             make_folder(user_folder("data"))
-            write_document(user_folder("data") / "recent.json", "recent", 1, {"paths": paths})
+            write_document(user_folder("data") / "recent.json", "recent", 1, {"paths": paths}, guarded=False)

@@ -105,6 +105,11 @@ class Session:
         return self.name if self.path in bundled_studies().values() else str(self.path or "STUDY.punt")
 
     @property
+    def files(self) -> list[Path]:
+        """The study, its notes and the attached sequences, which no output may replace."""
+        return [Path(each) for each in (self.path, self.notes and self.notes.path, self.curation.fasta) if each]
+
+    @property
     def curation(self) -> Curation:
         return self.history.present
 

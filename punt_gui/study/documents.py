@@ -12,9 +12,9 @@ T = TypeVar("T")
 MOST_BYTES = 500 << 20
 
 
-def write_document(path: str | Path, kind: str, version: int, body: dict[str, Any]) -> None:
+def write_document(path: str | Path, kind: str, version: int, body: dict[str, Any], guarded: bool = True) -> None:
     document = {"format": f"punt-{kind}", "version": version, **body}
-    write_text(path, json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n")
+    write_text(path, json.dumps(document, indent=1, ensure_ascii=False, allow_nan=False) + "\n", guarded)
 
 
 def read_document(path: str | Path, kind: str, version: int, build: Callable[[dict[str, Any]], T]) -> T:

@@ -18,6 +18,8 @@ from punt_gui.core.sparse import Sparse
 from punt_gui.core.thresholds import Pools
 from punt_gui.core.version import __version__
 from punt_gui.study.archive import ArchiveReader, write_archive
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 from punt_gui.study.labels import Labels
 from punt_gui.study.output import atomic_write
 from punt_gui.study.scores import Scores, Source
@@ -34,6 +36,7 @@ _DAMAGE = (
 
 def save_study(study: Study, path: str | Path, progress: Progress = silent) -> None:
     """Write a study. Whatever goes wrong, an earlier file at `path` stays whole."""
+    check_output(path, FileKind.STUDY)
     labels = study.labels
     manifest: dict[str, Any] = {
         "format": FORMAT,

@@ -70,9 +70,10 @@ def test_two_files_spellings_of_a_query_are_joined(job, punt):
 )
 def test_other_scores_or_references_are_refused(job, punt, hits, cause):
     write_rows(job / "nn.tsv", [hits[0], *(("d1006a_", *hit[1:]) for hit in hits[1:])])
-    (job / "out.tsv").write_text("earlier")
+    earlier = "id\tpredicted\tanswered_by\tconfidence\n"
+    (job / "out.tsv").write_text(earlier)
     status, _, said = punt(*APPLY)
-    assert (status, (job / "out.tsv").read_text()) == (1, "earlier")
+    assert (status, (job / "out.tsv").read_text()) == (1, earlier)
     assert cause in said.splitlines()[-1]
 
 

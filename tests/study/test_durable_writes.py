@@ -8,7 +8,7 @@ import pytest
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's resource limits and signals")
 
 PRELUDE = """
-import os, resource, signal, sys
+import os, resource, shutil, signal, sys
 import punt_gui as p
 from punt_gui.analysis.drawing import save_figure
 from punt_gui.analysis.predictions import predict_test_rows
@@ -28,6 +28,8 @@ writes = {
 sys.modules["punt_gui.analysis.report"].picture = lambda *_: b""  # Drawing is slow, and is not what is tested.
 for name, write in writes.items():  # Loads all that a write needs, which another user might not be able to read.
     write(f"{sys.argv[1]}.{name}")
+    shutil.copy(f"{sys.argv[1]}.{name}", f"{sys.argv[2]}/{name}")
+    os.chmod(f"{sys.argv[2]}/{name}", 0o666)
 os.chdir(sys.argv[2])
 for name, write in writes.items():
     if os.fork():
@@ -54,12 +56,11 @@ FAULTS = {
 def test_the_earlier_file_is_whole(small_file, tmp_path, fault):
     folder = tmp_path / "out"
     folder.mkdir()
-    for name in NAMES:
-        (folder / name).write_text("earlier")
     script = PRELUDE.replace("FAULT", FAULTS[fault])
     said = subprocess.run([sys.executable, "-B", "-c", script, small_file, folder], capture_output=True, text=True)
     folder.chmod(0o755)
-    assert {(folder / name).read_text() for name in NAMES} == {"earlier"}
+    for name in NAMES:
+        assert (folder / name).read_bytes() == small_file.with_name(f"small.punt.{name}").read_bytes()
     for name in NAMES[: 5 if fault == "read-only" else None]:  # Another user may not read the fonts or the template.
         expected = f"{name} -25" if fault == "killed" else f"{name}: cannot be written"
         assert expected in said.stdout, said.stderr

@@ -98,5 +98,5 @@ class Cache:
 
     def _write(self, path: Path, content: bytes) -> None:
         self.subfolder(*path.parent.relative_to(self.folder).parts)
-        with atomic_write(path) as file:
+        with atomic_write(path, guarded=False) as file:
             file.write(content)
