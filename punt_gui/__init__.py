@@ -34,6 +34,7 @@ _HOMES = {
     "PuntingClassifier": "analysis.estimator",
     "show": "gui.launch",
     "read_scores": "formats.scores",
+    "read_structures": "formats.structures",
     "make_study": "formats.importer",
     "ScoreArray": "formats.matrix",
     "Runner": "scorers.runner",

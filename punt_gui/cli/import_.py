@@ -7,7 +7,8 @@ from typing import Any
 from punt_gui.cli.terminal import note, terminal_progress
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.options import SLOTS, LabelOptions, Options, ScoreOptions
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 from punt_gui.study.study import SCORER_NAMES
 
 
@@ -66,7 +67,7 @@ def run(args: argparse.Namespace) -> None:
         args.keep_automatic,
         args.title or Path(args.output).stem,
     )
-    refuse_overwrite(args.output, *plan.paths)
+    check_output(args.output, FileKind.STUDY, *plan.paths)
     with terminal_progress() as progress:
         imported = import_study(plan, progress)
         save_study(imported.study, args.output, progress)

@@ -18,6 +18,7 @@ from punt_gui.formats.labels import LabelSet, read_labels
 from punt_gui.formats.options import SLOTS, LabelOptions, ScoreOptions, flag_words
 from punt_gui.formats.reading import Known
 from punt_gui.formats.scores import ScoreFile, join_scores
+from punt_gui.formats.side_files import side_files
 from punt_gui.study.labels import SPLITS, TEST, THRESHOLD, Labels
 from punt_gui.study.scores import Source
 from punt_gui.study.study import SCORER_NAMES, Slot, Study
@@ -39,12 +40,11 @@ class Plan:
 
     @property
     def paths(self) -> list[str | Path]:
-        names = [path for each in self.options.values() for path in (each.rows, each.columns)]
-        return [
-            each
-            for each in (self.labels, *self.scores.values(), self.sequences, *names)
-            if isinstance(each, str | Path)
-        ]
+        """Every file that the import reads."""
+        given = [each for each in (self.labels, *self.scores.values(), self.sequences) if isinstance(each, str | Path)]
+        for slot, scores in self.scores.items():
+            given += side_files(scores, self.options.get(slot, ScoreOptions()))
+        return given
 
     def command(self, output: str | Path) -> str:
         """The `punt import` command that does the same."""

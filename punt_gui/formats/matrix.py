@@ -5,7 +5,6 @@ import math
 import tokenize
 import warnings
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 import numpy as np
@@ -20,6 +19,7 @@ from punt_gui.formats.hit_columns import MEASURES
 from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.queries import read_names
 from punt_gui.formats.reading import Hits, Reading, Request
+from punt_gui.formats.side_files import names_beside
 from punt_gui.formats.source import Input, decode
 
 _PART_CELLS = 1_000_000
@@ -125,18 +125,12 @@ def _load(file: IO[bytes], size: int, source: Input, mapped: bool = False) -> np
         raise source.refusal(f"the NumPy data are cut short or damaged ({str(error)[:200]})") from error
 
 
-def _beside(source: Input, words: Sequence[str]) -> Path | None:
-    """The list of names that lies beside a matrix, such as scores.ids.txt or ids.txt."""
-    stem = source.path.name.removesuffix(".gz").rpartition(".")[0]
-    paths = (source.path.with_name(f"{start}{word}.txt") for start in (f"{stem}.", f"{stem}_", "") for word in words)
-    return next((path for path in paths if path.is_file()), None)
-
-
 def _named(source: Input, request: Request, given: ScoreArray, kind: str) -> Reading:
     notes = []
     shape = given.matrix.shape
-    for side, words in (("rows", ("rows", "queries", "ids")), ("columns", ("columns", "targets", "classes"))):
-        if getattr(given, side) is None and not getattr(request.options, side) and (path := _beside(source, words)):
+    for side in ("rows", "columns"):
+        is_named = getattr(given, side) is not None or getattr(request.options, side)
+        if not is_named and (path := names_beside(source.path, side)):
             names = read_names(path)
             if side == "rows" or shape[1:] == (len(names),):
                 given = given._replace(**{side: names})

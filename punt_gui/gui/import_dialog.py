@@ -29,7 +29,8 @@ from punt_gui.gui.import_report import ReportView
 from punt_gui.gui.tasks import Worker
 from punt_gui.gui.widgets import ProgressStrip, plain_label, push_button
 from punt_gui.study.file import save_study
-from punt_gui.study.output import refuse_overwrite
+from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.guard import check_output
 
 
 class ImportDialog(QDialog):
@@ -212,12 +213,16 @@ class ImportDialog(QDialog):
             return
         output, plan, imported = self._destination(), self.plan(), self._imported
         self.destination.set_path(output)
-        if objection := self.destination.objection():
+        try:
+            check_output(output, FileKind.STUDY, *plan.paths)
+            objection = self.destination.objection()
+        except PuntError as refusal:
+            objection = str(refusal)
+        if objection:
             self.report.show_import(imported, objection)
             return
 
         def save(progress: Progress) -> None:
-            refuse_overwrite(output, *plan.paths)
             study = replace(imported.study, title=output.stem)
             study.rankings.update(imported.study.rankings)
             save_study(study, output, progress)

@@ -75,6 +75,19 @@ def test_an_input_is_never_the_output(world, run):
     assert "one of the input files" in run("-o", world.labels, nn=world.blast())[2]
 
 
+@pytest.mark.parametrize("side_file", ["ids.txt", "m.rows.txt"])
+def test_nor_is_the_list_of_names_beside_a_matrix(world, run, side_file):
+    np.save(matrix := world.folder / "m.npy", [row[1:] for row in world.wide(world.bits)[1:]])
+    names = world.write(side_file, "\n".join(world.ids))
+    assert "one of the input files" in run("--nn", matrix, "-o", names)[2]
+    assert names.read_text().split() == list(world.ids)
+
+
+def test_another_kind_of_file_is_refused_before_the_scores_are_read(world, run):
+    other = world.table("other labels.tsv", world.label_rows)
+    assert "not a study" in run("-o", other, nn=[["unreadable"]])[2]
+
+
 def test_a_study_from_python(world):
     labels = pd.DataFrame(world.label_rows[1:], columns=world.label_rows[0])
     matrix = np.array([row[1:] for row in world.wide(world.bits)[1:]])
