@@ -1,5 +1,6 @@
 """Running outside programs."""
 
+import os
 import re
 import shutil
 import subprocess
@@ -31,8 +32,15 @@ class Program(NamedTuple):
     def run(self, *words: str | Path, folder: str | Path | None = None) -> str:
         """Run it in `folder`, with no shell, and give its standard output."""
         pipe, stop = subprocess.PIPE, STOP.get()
+        environment = os.environ | {"BLAST_USAGE_REPORT": "false"}  # BLAST would report each call to NCBI.
         with subprocess.Popen(
-            [self.path(), *words], cwd=folder, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, errors="replace"
+            [self.path(), *words],
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=pipe,
+            stderr=pipe,
+            errors="replace",
         ) as process:
             try:
                 while not (stop and stop.is_set()):

@@ -13,6 +13,7 @@ from typing import NamedTuple
 
 from punt_gui.core.errors import PuntError
 from punt_gui.study.file_kinds import FIGURE_KINDS, FileKind, have_one_header, head_of, kind_of
+from punt_gui.study.folders import can_make_folder
 
 NOTES_ENDING = ".notes.json"
 _ADVICE = "choose another name for the output"
@@ -58,8 +59,7 @@ def check_figure_folder(folder: str | Path | None, stems: Iterable[str], *other_
     if folder is None:
         return
     with explaining_failure(folder := Path(folder)):
-        nearest = next(each for each in (folder, *folder.absolute().parents) if each.exists())
-        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+        if not can_make_folder(folder):
             raise PuntError(f"{folder}: the folder cannot be made or written to; choose a place that you may write to")
         patterns = {f"{stem}.{ending}": FIGURE_KINDS[ending] for stem in stems for ending in ("svg", "pdf", "tsv")}
         for other in map(Path, other_outputs):

@@ -1,10 +1,10 @@
 """Local alignment of two domains' embeddings, residue by residue."""
 
 import numpy as np
-from numba import njit
 
 from punt_gui.core.arrays import Floats, offsets
 from punt_gui.scorers.base import Arrays
+from punt_gui.scorers.compiled import compiled
 
 LEVELS = 127  # Vectors are whole numbers of this length, so that their products are exact.
 LONGEST = 2000  # Vectors of a domain that are aligned.
@@ -16,7 +16,7 @@ def quantised(vectors: Floats) -> np.ndarray:
     return np.rint(LEVELS * vectors[:LONGEST]).astype(np.int8)
 
 
-@njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def best_path(cosines: np.ndarray) -> float:
     """Smith-Waterman's score with affine gap costs."""
     n, m = cosines.shape

@@ -48,9 +48,11 @@ def _read(model: str, progress: Progress) -> Checkpoint:
         config = json.loads(file(SETTINGS).read_bytes())
         if (config["model_type"], config["position_embedding_type"]) != ("esm", "rotary"):
             raise ValueError("it is another kind of model")
-        tokens, weights = file(VOCABULARY).read_text().split(), file(WEIGHTS)
+        tokens, weights = file(VOCABULARY).read_text("utf-8").split(), file(WEIGHTS)
         progress(f"Checking {Path(model).name}", None)
         with weights.open("rb") as opened:
             return Checkpoint(config, tokens, weights, hashlib.file_digest(opened, "sha256").hexdigest()[:12])
+    except PuntError:  # From the download, which knows the cause.
+        raise
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise PuntError(f"{model}: not an ESM-2 model with the files {', '.join(FILES)} ({error})") from error

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints
+from punt_gui.scorers.compiled import compiled
 
 COMMON = 12  # A k-mer is common if more than one row in this many has it.
 
@@ -19,7 +19,7 @@ class Counts(NamedTuple):
     squares: Ints
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled()
 def count_kmers(costs: Floats, starts: Ints, k: int, sigma: float) -> Counts:
     """Profile i is `costs[starts[i]:starts[i + 1]]`, shape (positions, letters). A k-mer is a number in that base."""
     letters = costs.shape[1]
@@ -49,7 +49,7 @@ def count_kmers(costs: Floats, starts: Ints, k: int, sigma: float) -> Counts:
     return Counts(row_starts, kmers[: row_starts[-1]], counts[: row_starts[-1]], squares)
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled()
 def _cheapest_first(profile: Floats) -> tuple[Ints, Floats]:
     order, ranked = np.empty(profile.shape, dtype=np.int32), np.empty(profile.shape)
     for at in range(len(profile)):
@@ -62,7 +62,7 @@ def _cheapest_first(profile: Floats) -> tuple[Ints, Floats]:
     return order, ranked
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled()
 def _near(order: Ints, ranked: Floats, sigma: float, codes: Ints, sums: Floats) -> Ints:
     """One window's k-mers. Prefixes grow a letter at a time while their cheapest ending stays within `sigma`."""
     k, letters = ranked.shape
@@ -81,7 +81,7 @@ def _near(order: Ints, ranked: Floats, sigma: float, codes: Ints, sums: Floats) 
     return codes[k % 2, :size]
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled()
 def _by_kmer(rows: Counts, n_kmers: int) -> tuple[Ints, Ints]:
     """Where each k-mer's entries start, and the entries: a row number above 16 bits of count."""
     starts = np.zeros(n_kmers + 2, dtype=np.uint32)
@@ -105,7 +105,7 @@ def dot_products(down: Counts, across: Counts, n_kmers: int) -> Ints:
     return products
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled()
 def _add_products(down_starts: Ints, down_entries: Ints, starts: Ints, entries: Ints, products: Ints) -> None:
     """A k-mer that many rows have is spread into a whole row, which the processor adds many cells at a time."""
     spread = np.zeros(products.shape[1], dtype=products.dtype)

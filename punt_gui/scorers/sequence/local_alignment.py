@@ -12,6 +12,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints
 from punt_gui.scorers.base import Domains, PairScorer
+from punt_gui.scorers.compiled import compiled
 from punt_gui.scorers.sequence.substitution import BLOSUM62, encode_all
 from punt_gui.study.scores import Source
 
@@ -51,7 +52,7 @@ class LocalAlignment(PairScorer):
         return logs / self.beta
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled()
 def _log_kernels(
     queries: Ints, query_starts: Ints, targets: Ints, starts: Ints, match: Floats, opening: float, extension: float
 ) -> Floats:
@@ -76,7 +77,7 @@ def _log_kernels(
     return logs
 
 
-@numba.njit(nogil=True, cache=True, fastmath={"contract"})
+@compiled(fastmath={"contract"})
 def _sums(query: Ints, weights: Floats, opening: float, extension: float) -> Floats:
     """Σ M for each lane."""
     totals, gaps = np.zeros((len(query), LANES)), np.zeros((len(query), LANES))  # M + X + Y, and the next Y.
@@ -104,7 +105,7 @@ def _shrunk(steps: int) -> float:
     return 1.0 if steps == 0 else 1 / _STEP if steps == 1 else 0.0
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled()
 def _scaled_log_kernel(query: Ints, target: Ints, match: Floats, opening: float, extension: float) -> float:
     """ln K, with each cell's values in units of a power of `_STEP`.
 

@@ -6,6 +6,7 @@ import numba
 import numpy as np
 
 from punt_gui.core.arrays import Ints
+from punt_gui.scorers.compiled import compiled
 from punt_gui.scorers.domain import LETTERS
 from punt_gui.scorers.sequence.compression import CompressionDistance
 from punt_gui.scorers.sequence.substitution import encode_all
@@ -23,7 +24,7 @@ class Lzw(CompressionDistance):
         return _phrases(*encode_all(firsts), *encode_all(seconds), len(LETTERS))
 
 
-@numba.njit(nogil=True, cache=True)
+@compiled()
 def _phrases(firsts: Ints, first_starts: Ints, seconds: Ints, starts: Ints, letters: int) -> Ints:
     """Each first is parsed once; what a second adds to its dictionary is then taken out again."""
     counts = np.empty((len(first_starts) - 1, len(starts) - 1), dtype=np.int32)

@@ -13,15 +13,16 @@ from typing import Any
 
 import numpy as np
 from llvmlite import ir
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from punt_gui.core.arrays import Ints
+from punt_gui.scorers.compiled import compiled
 
 WIDTH = 32
-kernel: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy")
-inlined: Callable[[Any], Any] = njit(cache=True, nogil=True, error_model="numpy", forceinline=True)
+kernel: Callable[[Any], Any] = compiled(error_model="numpy")
+inlined: Callable[[Any], Any] = compiled(error_model="numpy", forceinline=True)
 _operation: Callable[[Any], Any] = intrinsic
 
 
