@@ -82,9 +82,12 @@ def apply_policy(
 
 
 def _tuned_on(policy: Policy, study: Study | None) -> Study:
+    """The study, with the references that were corrected when the policy was made."""
     if study is None:
         raise PuntError("scoring new domains needs the study that the policy was tuned on (--study)")
     policy.settings.check(study)
+    corrected = policy.original_classes.keys() & policy.references.keys()
+    study = study.corrected({domain: policy.references[domain] for domain in corrected})
     if study.labels.references() != policy.references:
         raise PuntError(f"the study {study.title!r} has other references than the policy was tuned on")
     for rule in policy.rules:

@@ -25,6 +25,8 @@ class _Reducer:
         number = {name: i for i, name in enumerate(names)}
         if rule.pairwise:
             self._class_of = dict.fromkeys(policy.ignored, -1) | {d: number[c] for d, c in policy.references.items()}
+        elif rule.scorer == "fused":  # A corrected reference may have brought a class that the fit never saw.
+            self._class_of = number
         else:
             self._class_of = {name: number[name] for name in rule.cutoffs}
         self._targets: Strings | None = None
@@ -42,7 +44,7 @@ class _Reducer:
         self._classes = np.maximum(classes, -1)
         if not scores.pairwise:
             self._check_targets([])
-            if not isinstance(scores.matrix, Sparse) and (missing := set(self._class_of) - set(scores.targets)):
+            if not isinstance(scores.matrix, Sparse) and (missing := set(self._rule.cutoffs) - set(scores.targets)):
                 self._refuse(f"the table has no column for {len(missing):,} of the policy's classes", missing)
 
     def reduce_all(self, batches: Iterable[QueryBatch], progress: Progress) -> tuple[Strings, Top]:

@@ -78,6 +78,7 @@ def full_coverage(
 ) -> FullCoverage:
     """A hybrid's ρ₁, threshold kind (of the paper's two) and LRA (off, or β = 0) are chosen on half of the test
     families and measured on the other half, both ways round, for `REPEATS` seeded halvings."""
+    study = study.corrected(corrections)
     truth, families = Truth.of(study, corrections), families_under_test(study)
     if len(np.unique(families)) < 2:
         raise PuntError("the table needs at least two test families")

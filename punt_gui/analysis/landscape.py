@@ -69,6 +69,7 @@ class Landscape:
         previous: "Landscape | None" = None,
         progress: Progress = silent,
     ) -> None:
+        study = study.corrected(truth.corrections)
         self.study, self.truth, self.balanced = study, truth, balanced
         self._settings = without_rho(settings)
         self.judges: dict[Slot, Judge] = {}

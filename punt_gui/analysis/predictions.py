@@ -127,14 +127,14 @@ def predict_test_rows(study: Study, policy: Policy, progress: Progress = silent)
 
 
 def evaluate_policy(study: Study, policy: Policy, corrections: Mapping[str, str] | None = None) -> Outcome:
-    return predict_test_rows(study, policy).outcome(Truth.of(study, corrections))
+    return predict_test_rows(study.corrected(corrections), policy).outcome(Truth.of(study, corrections))
 
 
 def compare_policies(
     study: Study, first: Policy, second: Policy, corrections: Mapping[str, str] | None = None
 ) -> Table:
     """The test rows that two policies answer differently, and what the second makes of the first's result."""
-    truth = Truth.of(study, corrections)
+    study, truth = study.corrected(corrections), Truth.of(study, corrections)
     a, b = (predict_test_rows(study, policy).outcome(truth).decisions for policy in (first, second))
     names = np.append(truth.names, "")
     rows = np.flatnonzero(a.predicted != b.predicted)

@@ -16,6 +16,7 @@ from punt_gui.core.arrays import Bools, Ints, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap
+from punt_gui.study.json_value import JsonValue
 from punt_gui.study.outcome import Truth, evaluate
 from punt_gui.study.settings import METHOD_NAMES, STAGES, Settings, directions
 from punt_gui.study.study import Study
@@ -105,9 +106,10 @@ def release_results(
 ) -> ReleaseResults:
     if not is_release(study):
         raise PuntError("this study is not a new-release test; `punt release` makes one")
+    study = study.corrected(corrections)
     facts, truth = study.extras[RELEASE], Truth.of(study, corrections)
     try:
-        settings = [Settings.from_json(each) for each in facts["settings"]]
+        settings = [Settings.from_json(each) for each in JsonValue(facts)["settings"].items()]
         answers = {str(name): strings(each) for name, each in facts["others"].items()}
         others = {name: each != truth.names[truth.classes] for name, each in answers.items()}
         if any(len(row) != 3 for part in ("counts", "unmapped") for row in facts[part]):

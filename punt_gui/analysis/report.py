@@ -4,7 +4,6 @@ import base64
 import shlex
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 import jinja2
 import numpy as np
@@ -29,6 +28,7 @@ from punt_gui.study.bundled import RESOURCES
 from punt_gui.study.curation import Curation
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.guard import check_figure_folder, check_output
+from punt_gui.study.json_value import JsonValue, naming_file
 from punt_gui.study.outcome import Truth
 from punt_gui.study.output import make_folder, write_text
 from punt_gui.study.policy import Policy, make_policy
@@ -55,7 +55,11 @@ def write_report(
     """`study_name` and `policy_path` go in the command that reproduces the page. With a folder as `figures`,
     each figure is also saved there."""
     check_report_outputs(path, figures, policy_path)
-    policy, curation = policy or make_policy(study, opening_settings(study, progress)), curation or Curation()
+    curation = curation or Curation()
+    study = study.corrected(curation.corrections)
+    policy = policy or make_policy(study, opening_settings(study, progress))
+    with naming_file(policy_path or "the policy", "policy"):
+        tuned = _tuned(policy)
     settings, truth = policy.settings, Truth.of(study, curation.corrections)
     predictions = predict_test_rows(study, policy, progress)
     landscape = Landscape(study, settings, truth, progress=progress)
@@ -73,7 +77,7 @@ def write_report(
         Confusions.of(view, Selection(), "class").commonest(10),
     ]
     sections = {
-        "figures": ("Figures", "", Result(tables=[*_tuned(policy), _figures(view)])),
+        "figures": ("Figures", "", Result(tables=[*tuned, _figures(view)])),
         "plots": ("Plots", "", Result(plots)),
         "mistakes": ("Mistakes", "", Result(tables=[*mistakes, *_remarks(curation)])),
     }
@@ -138,12 +142,12 @@ def _figures(view: Inspection) -> Table:
 
 
 def _tuned(policy: Policy) -> list[Table]:
-    measured: Any = policy.measured
+    measured = JsonValue(dict(policy.measured), "measured")
     names = {"coverage": "Coverage", "error": "Error", "novel_answered": "Domains of a new class that get an answer"}
     rows = [
-        (title, str(Estimate(measured[name], *measured[f"{name}_interval"])))
+        (title, str(Estimate.from_json(measured, name)))
         for name, title in names.items()
-        if measured.get(f"{name}_interval")
+        if measured.optional(f"{name}_interval")
     ]
     title = f"As tuning measured it on {policy.study or 'its study'}, on families that took no part in the choice"
     return [Table(title, ("measure", "value (95% interval)"), rows)] if rows else []

@@ -1,6 +1,6 @@
 """ROC tasks with their scores, from the user's files or from any other source."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -27,6 +27,7 @@ from punt_gui.scorers.runner import Runner
 from punt_gui.scorers.sequence.blast import LOWEST_BITS, Blast
 from punt_gui.scorers.table import make_scorer
 from punt_gui.study.bundled import load_study
+from punt_gui.study.outcome import Truth
 from punt_gui.study.roc_tasks import POSITIVE_TEST, POSITIVE_TRAINING, Tasks, family_tasks
 from punt_gui.study.scores import Scores
 from punt_gui.study.study import Study
@@ -46,6 +47,7 @@ def roc(
     negatives: int | None = None,
     seed: int = 0,
     mix_families: bool = False,
+    corrections: Mapping[str, str] | None = None,
     score_options: ScoreOptions = GUESS,
     runner: Runner | None = None,
     progress: Progress = silent,
@@ -55,7 +57,7 @@ def roc(
 
     The last two take their `tasks` from a cast matrix, or else make them from `labels` or the FASTA headers, with
     a sample of so many `negatives` if that is given, and with the negatives' families on both sides of the split if
-    `mix_families`. `scorers` defaults to "sw"; "all" is the paper's five.
+    `mix_families`. `scorers` defaults to "sw"; "all" is the paper's five. `corrections` go with a study.
     """
     asked = [scorers] if isinstance(scorers, str) else scorers
     names = list(dict.fromkeys(each for name in asked for each in (PAPER_SCORERS if name == ALL else [name])))
@@ -68,7 +70,8 @@ def roc(
         if study == BUNDLED and not Path(BUNDLED).is_file():
             whole = bundled_roc()
         else:
-            whole = study_roc(study if isinstance(study, Study) else load_study(study, progress), progress=progress)
+            study = study if isinstance(study, Study) else load_study(study, progress)
+            whole = study_roc(study, Truth.of(study, corrections), progress)
         return Roc(whole.trials, {name: whole.sides(name) for name in names or whole.scorers})
     if scores is not None and names:
         raise PuntError("--scorer goes with --sequences; the scores in --scores are already computed")

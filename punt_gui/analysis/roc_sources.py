@@ -46,6 +46,7 @@ def study_roc(study: Study, truth: Truth | None = None, progress: Progress = sil
         raise PuntError("the tasks need scores between domains, and the study has only scores for classes")
     truth = truth or Truth.of(study)
     if truth not in _OF_STUDIES:
+        study = study.corrected(truth.corrections)
         trials = Trials.of(study_tasks(study, truth))
         pairwise = {slot: scores for slot, scores in study.scorers.items() if scores.pairwise}
         sides = {SCORER_TAGS[slot]: sides_of(trials, scores, progress) for slot, scores in pairwise.items()}

@@ -31,8 +31,8 @@ def details(outcome: Outcome, settings: Settings) -> str:
         parts.append(f"Placed in a fold only: {placed:,} more ({misplaced:,} wrongly).")
     if settings.overrides:
         parts.append(f"Class overrides: {len(settings.overrides):,}.")
-    if outcome.truth.corrections:
-        parts.append(f"Corrected labels: {len(outcome.truth.corrections):,}.")
+    if outcome.truth.n_corrected:
+        parts.append(f"Corrected labels: {outcome.truth.n_corrected:,}.")
     return " ".join(parts)
 
 

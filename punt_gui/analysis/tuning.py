@@ -13,6 +13,7 @@ from punt_gui.core.arrays import Floats, Ints
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap, deal, error_p_value
+from punt_gui.study.json_value import BadValue, JsonValue
 from punt_gui.study.outcome import Truth
 from punt_gui.study.settings import Settings, directions
 from punt_gui.study.study import Study
@@ -41,6 +42,13 @@ class Estimate(NamedTuple):
     def to_json(self, name: str) -> dict[str, Any]:
         undefined = np.isnan(self.value)
         return {name: None if undefined else self.value, f"{name}_interval": None if undefined else list(self[1:])}
+
+    @classmethod
+    def from_json(cls, data: JsonValue, name: str) -> "Estimate":
+        interval = data[f"{name}_interval"]
+        if len(interval.items()) != 2:
+            raise BadValue(f"{interval.path} must have two numbers")
+        return cls(data[name].number(), *(end.number() for end in interval.items()))
 
 
 @dataclass(frozen=True)
@@ -188,6 +196,7 @@ def tune(
 
     Raises `Unreachable` if no setting qualifies.
     """
+    study = study.corrected(corrections)
     families = families_under_test(study)
     n_families = len(np.unique(families))
     if n_families < FEWEST_FAMILIES:

@@ -4,14 +4,16 @@ import argparse
 from pathlib import Path
 
 from punt_gui.analysis.apply import apply_policy
-from punt_gui.cli.building import add_input_arguments, add_run_arguments, note_between, open_runner
+from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_runner
 from punt_gui.cli.import_ import add_score_options, score_options
 from punt_gui.cli.terminal import note
-from punt_gui.study.bundled import load_study
+from punt_gui.study.bundled import load_study, locate_study
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.guard import check_output
+from punt_gui.study.notes_file import NotesFile
+from punt_gui.study.policy import Policy
 from punt_gui.study.policy_file import load_policy
-from punt_gui.study.study import SLOTS
+from punt_gui.study.study import SLOTS, Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -38,8 +40,18 @@ def run(args: argparse.Namespace) -> None:
     policy, options = load_policy(args.policy), {slot: score_options(args, slot) for slot in SLOTS[:2]}
     with open_runner(args) as runner:
         study = load_study(args.study, runner.progress) if args.study else None
+        if study:
+            _note_later_corrections(policy, study, locate_study(args.study))
         answers = apply_policy(
-            policy, study=study, options=options, runner=runner, progress=runner.progress, note=note_between, **inputs
+            policy, study=study, options=options, runner=runner, progress=runner.progress, note=note, **inputs
         )
         answers.save(args.output)
     note(str(answers))
+
+
+def _note_later_corrections(policy: Policy, study: Study, path: Path) -> None:
+    """A policy's cutoffs hold for the references that it has, so the notes do not change its answers."""
+    notes = NotesFile(study, path)
+    corrections = study.labels.changed_references(notes.load().corrections)
+    if later := [domain for domain, name in corrections.items() if policy.references.get(domain, name) != name]:
+        note(f"the policy lacks {len(later):,} corrections of references in {notes.path}; tune again to use them")

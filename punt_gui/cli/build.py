@@ -4,7 +4,9 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
-from punt_gui.cli.building import add_input_arguments, add_run_arguments, note_between, open_runner
+from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_runner
+from punt_gui.cli.options import add_original_labels
+from punt_gui.cli.terminal import note
 from punt_gui.formats.options import LabelOptions
 from punt_gui.scorers.esm.checkpoint import MEDIUM
 from punt_gui.scorers.recipe import RECIPES, Recipe
@@ -23,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     for option in LabelOptions.offered():
         flag = f"--{option.name.replace('_', '-')}"
         group.add_argument(flag, choices=option.choices or None, metavar=option.kind or None, help=option.help)
+    add_original_labels(group)
     group.add_argument("--seed", type=int, default=0, metavar="N", help="of the split and the cross-validation")
     group.add_argument("--open-set", action="store_true", help="let a small class go to test whole")
     group.add_argument("--keep-automatic", action="store_true", help="keep SCOPe's .0 families")
@@ -77,12 +80,13 @@ def run(args: argparse.Namespace) -> None:
             args.labels,
             structures=args.structures,
             label_options=LabelOptions(prefix="--", **label_options),
+            original_labels=args.original_labels,
             title=args.title,
             credit=args.credit,
             scores_only=args.scores_only,
             digits=args.digits,
             runner=runner,
-            note=note_between,
+            note=note,
             **{field.name: getattr(args, field.name) for field in fields(Recipe)},
         )
     print(f"Wrote {args.output}", *summary(study), sep="\n")

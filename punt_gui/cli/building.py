@@ -53,13 +53,6 @@ def open_runner(args: argparse.Namespace) -> Iterator["Runner"]:
             yield runner
 
 
-def note_between(message: str) -> None:
-    """A note while a progress line may be showing."""
-    if sys.stderr.isatty():
-        print("\r\x1b[K", end="", file=sys.stderr)
-    note(message)
-
-
 def _logged() -> Progress:
     due = time.monotonic() + LOG_SECONDS
 

@@ -3,15 +3,17 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.cli.terminal import terminal_progress
-from punt_gui.study.bundled import load_study, locate_study
+from punt_gui.cli.options import Opened, add_study
+from punt_gui.cli.terminal import note, terminal_progress
+from punt_gui.study.bundled import locate_study
 from punt_gui.study.file import save_study
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.guard import check_output
+from punt_gui.study.notes_file import NotesFile
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("study", metavar="STUDY", help="a .punt file, or a bundled study's name")
+    add_study(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.punt", help="the study to write")
     parser.add_argument("--seed", type=int, default=0, metavar="N", help="of the cross-validation")
 
@@ -21,6 +23,11 @@ def run(args: argparse.Namespace) -> None:
 
     check_output(args.output, FileKind.STUDY, locate_study(args.study))
     with terminal_progress() as progress:
-        study = fuse(load_study(args.study, progress), args.seed, progress)
+        opened = Opened.of(args, progress)
+        study = fuse(opened.original, args.seed, progress, opened.curation.corrections)
         save_study(study, args.output, progress)
+    notes = NotesFile(study, args.output)
+    notes.take_in(opened.notes)
+    for remark in notes.take_remarks():
+        note(remark)
     print(f"Wrote {args.output}\nfused model: {study.scorers['fused'].source}")

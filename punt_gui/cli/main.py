@@ -6,6 +6,7 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
+from punt_gui.core.console import spell_out_unprintable
 from punt_gui.core.errors import PuntError
 from punt_gui.core.version import __version__
 
@@ -16,6 +17,7 @@ COMMANDS = {
     "build": ("build", "make a study from labelled sequences or structures"),
     "fuse": ("fuse", "add one ranking model over a study's scorers"),
     "score": ("score", "score sequences or structures all against all"),
+    "correct": ("correct", "correct the labels of test rows or references, or list the corrections"),
     "evaluate": ("evaluate", "measure one setting or policy on a study's test rows"),
     "tune": ("tune", "find the setting that meets a target error or coverage, and save it as a policy"),
     "apply": ("apply", "classify new domains with a policy"),
@@ -27,6 +29,7 @@ COMMANDS = {
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    spell_out_unprintable()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = argparse.ArgumentParser(prog="punt", description="Trade coverage for accuracy in protein classification.")
     parser.add_argument("--version", action="version", version=f"Punt {__version__}")

@@ -3,16 +3,19 @@
 import argparse
 import json
 import re
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from punt_gui.analysis.corrections import unused_corrections
 from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.study.bundled import load_study, locate_study
-from punt_gui.study.curation import Curation, NotesFile
+from punt_gui.study.curation import Curation
 from punt_gui.study.judge import Judge
+from punt_gui.study.notes_file import NotesFile
 from punt_gui.study.policy import Policy, make_policy
 from punt_gui.study.policy_file import load_policy
 from punt_gui.study.settings import CHOICES, Override, Settings, directions
@@ -32,7 +35,11 @@ _FIELDS: dict[str, tuple[type, str]] = {
 
 def add_study(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", metavar="STUDY", help="a .punt file, or the name of a bundled study")
-    parser.add_argument("--original-labels", action="store_true", help="ignore labels corrected in the window")
+    add_original_labels(parser)
+
+
+def add_original_labels(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument("--original-labels", action="store_true", help="ignore the labels corrected in the notes")
 
 
 def add_settings(parser: argparse.ArgumentParser, fields: tuple[str, ...] = tuple(_FIELDS)) -> None:
@@ -63,20 +70,33 @@ class Opened(NamedTuple):
     """The study that the arguments name, with the curator's work on it."""
 
     args: argparse.Namespace
-    study: Study
-    path: Path
-    curation: Curation
+    original: Study
+    notes: Curation  # As they are saved.
 
     @classmethod
     def of(cls, args: argparse.Namespace, progress: Progress) -> "Opened":
-        study, path = load_study(args.study, progress), locate_study(args.study)
-        notes = NotesFile(study, path)
-        curation = notes.load()
-        if args.original_labels:
-            curation = replace(curation, corrections={})
-        elif curation.corrections:
-            note(f"{len(curation.corrections):,} labels are corrected by {notes.path}; --original-labels ignores them")
-        return cls(args, study, path, curation)
+        study = load_study(args.study, progress)
+        file = NotesFile(study, locate_study(args.study))
+        opened = cls(args, study, file.load())
+        remarks, corrections = file.take_remarks(), opened.curation.corrections
+        if changes := study.labels.changed_by(corrections):
+            references = len(opened.study.original_classes)
+            among = f" (references: {references:,})" if references else ""
+            remarks.append(
+                f"{len(changes):,} labels are corrected by {file.path}{among}; --original-labels ignores them"
+            )
+        for remark in filter(None, [*remarks, unused_corrections(study, corrections)]):
+            note(remark)
+        return opened
+
+    @property
+    def curation(self) -> Curation:
+        return replace(self.notes, corrections={}) if self.args.original_labels else self.notes
+
+    @property
+    def study(self) -> Study:
+        """With its references corrected."""
+        return self.original.corrected(self.curation.corrections)
 
     @property
     def given(self) -> dict[str, Any]:
@@ -92,7 +112,11 @@ class Opened(NamedTuple):
             raise PuntError(f"{self.args.study}: no setting has been saved from the window yet")
         settings = replace(start, **self.given)
         settings.check(self.study)
-        return settings.with_overrides(*(self._override(text, settings) for text in self.args.override))
+        overrides = [self._override(text, settings) for text in self.args.override]
+        for (slot, name), times in Counter((each.scorer, each.name) for each in overrides).items():
+            if times > 1:
+                raise PuntError(f"--override {slot}:{name} is given twice")
+        return settings.with_overrides(*overrides)
 
     def _override(self, text: str, settings: Settings) -> Override:
         parts = re.fullmatch(r"(\w+):(.+?)=(punt|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?::(.+))?", text)
@@ -112,7 +136,9 @@ class Opened(NamedTuple):
     def policy(self, progress: Progress) -> Policy:
         """The one in `--policy`, or else that of the setting."""
         if not self.args.policy:
-            return make_policy(self.study, self.settings(), progress=progress)
+            settings = self.settings()
+            measured = self.curation.tuned_figures(self.study, settings, progress)
+            return make_policy(self.study, settings, measured, progress)
         if self.names_a_setting:
             raise PuntError("a policy fixes the whole setting; give either --policy or the setting's options")
         return load_policy(self.args.policy)

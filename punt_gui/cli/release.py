@@ -3,12 +3,12 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.cli.building import add_input_arguments, add_run_arguments, note_between, open_runner
-from punt_gui.cli.options import print_json
+from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_runner
+from punt_gui.cli.options import Opened, add_original_labels, print_json
 from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.options import LEVELS, LabelOptions
-from punt_gui.study.bundled import load_study, locate_study
+from punt_gui.study.bundled import locate_study
 from punt_gui.study.file import save_study
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.guard import check_output
@@ -16,6 +16,7 @@ from punt_gui.study.guard import check_output
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("study", metavar="OLD.punt", help="a study of the old release, from `punt build`")
+    add_original_labels(parser)
     add_input_arguments(parser)
     parser.add_argument("--labels", metavar="FILE", help="the new release's classes (default: from the FASTA headers)")
     parser.add_argument("--level", choices=LEVELS, help="the level that is the class (default: superfamily)")
@@ -45,10 +46,10 @@ def run(args: argparse.Namespace) -> None:
     options = {name: getattr(args, name) for name in ("identity", "sample", "seed", "keep_automatic")}
     options |= {"others": args.other, "label_options": LabelOptions(prefix="--", level=args.level)}
     with open_runner(args) as runner:
-        old = load_study(args.study, runner.progress)
+        old = Opened.of(args, runner.progress).study
         if not old.scores_new_domains:
             raise PuntError(f"{args.study}: it holds only scores, and no model for new domains; `punt build` makes one")
-        study = release_study(old, runner=runner, note=note_between, **inputs, **options)
+        study = release_study(old, runner=runner, note=note, **inputs, **options)
         if output:
             save_study(study, output, runner.progress)
         results = release_results(study, progress=runner.progress)

@@ -5,9 +5,10 @@ from pathlib import Path
 
 from punt_gui.analysis.roc_files import ALL, PAPER_SCORERS, roc
 from punt_gui.analysis.roc_sources import BUNDLED
-from punt_gui.cli.building import add_run_arguments, note_between, open_runner
+from punt_gui.cli.building import add_run_arguments, open_runner
 from punt_gui.cli.import_ import add_score_options, score_options
-from punt_gui.cli.options import print_json
+from punt_gui.cli.options import Opened, add_original_labels, print_json
+from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
 from punt_gui.scorers.table import SCORERS
 from punt_gui.study.settings import CHOICES, Settings
@@ -16,6 +17,7 @@ from punt_gui.study.settings import CHOICES, Settings
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = f"%(prog)s (--sequences FASTA | --scores FILE | STUDY | {BUNDLED}) [--tasks CAST] [options]"
     parser.add_argument("study", nargs="?", metavar="STUDY", help=f"a study, or {BUNDLED} for the bundled tasks")
+    add_original_labels(parser)
     parser.add_argument("--sequences", type=Path, metavar="FASTA", help="amino acid sequences to score")
     parser.add_argument("--scores", type=Path, metavar="FILE", help="scores between domains, in any format of import")
     parser.add_argument(
@@ -55,7 +57,11 @@ def run(args: argparse.Namespace) -> None:
     }
     options = score_options(args, "scores")
     with open_runner(args) as runner:
-        result = roc(args.study, scorers=args.scorer, score_options=options, runner=runner, note=note_between, **inputs)
+        study = args.study
+        if study and (study != BUNDLED or Path(study).is_file()):
+            opened = Opened.of(args, runner.progress)
+            study, inputs["corrections"] = opened.original, opened.curation.corrections
+        result = roc(study, scorers=args.scorer, score_options=options, runner=runner, note=note, **inputs)
         if args.figures:
             save_roc_figures(result, args.figures, settings, runner.progress)
     if args.json:

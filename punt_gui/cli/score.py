@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.cli.building import add_run_arguments, note_between, open_runner
+from punt_gui.cli.building import add_run_arguments, open_runner
 from punt_gui.cli.terminal import note
 from punt_gui.scorers.table import SCORERS
 from punt_gui.study.file_kinds import FileKind
@@ -29,6 +29,6 @@ def run(args: argparse.Namespace) -> None:
     others = {name: getattr(args, name) for name in ("profile_db", "sequences", "against_sequences", "esm_model")}
     check_output(args.output, FileKind.SCORES, args.input, args.against, *others.values())
     with open_runner(args) as runner:
-        comparison = Comparison(args.scorer, args.input, args.against, runner, note_between, args.keep, **others)
+        comparison = Comparison(args.scorer, args.input, args.against, runner, note, args.keep, **others)
         pairs = comparison.write(args.output)
     note(f"wrote {pairs:,} scores to {args.output}: {comparison.source}")

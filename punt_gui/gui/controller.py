@@ -7,6 +7,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from punt_gui.analysis.corrections import fitted_parts
 from punt_gui.analysis.landscape import Landscape, without_rho
 from punt_gui.analysis.uncertainty import Uncertainty, uncertainty
 from punt_gui.core.errors import PuntError
@@ -24,6 +25,7 @@ class Controller(QObject):
     """Widgets edit through its methods, or edit `session` and call `refresh`; they draw `snapshot` on `changed`."""
 
     opened = Signal()
+    moved = Signal()  # The open study's file has another name or place.
     edited = Signal()  # At once, even while the snapshot lags.
     changed = Signal()
     told = Signal(str)
@@ -57,6 +59,18 @@ class Controller(QObject):
     def select(self, **filters: Any) -> None:
         self.session.selection = replace(self.session.selection, **filters)
         self.refresh()
+
+    def correct(self, domain: str, typed: str) -> str:
+        """Correct a test row's or a reference's label, and say what the user should know of it."""
+        session, remarks = self.session, []
+        if not session.correct(domain, typed):
+            remarks.append(f"{typed.strip()} is a new class: the study's own labels do not have it.")
+        labels, fitted = session.study.labels, fitted_parts(session.study)
+        if fitted and domain in labels.changed_references(session.curation.corrections):
+            remarks.append(f"The reference's old class stays in the scores of {fitted} until a rebuild.")
+        self.told.emit(said := " ".join(remarks))
+        self.refresh()
+        return said
 
     def step(self, back: bool) -> None:
         self.session.step(back)
@@ -126,11 +140,20 @@ class Controller(QObject):
 
     def save(self) -> str:
         """Save the curator's work, and say why if that fails."""
+        path = self.session.path
         try:
             self.session.save()
         except PuntError as error:
             return str(error)
+        if self.session.path != path:
+            self.moved.emit()
+        self.tell(*self.session.take_remarks())
         return ""
+
+    def tell(self, *remarks: str) -> None:
+        """Remarks as the command line words them, made into sentences for the status bar."""
+        if sentences := [f"{remark[0].upper()}{remark[1:]}." for remark in remarks if remark]:
+            self.told.emit(" ".join(sentences))
 
     def may_write(self, path: Path, kind: FileKind | None = None) -> bool:
         """Ask the guard, and show its refusal."""

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from punt_gui.core.console import spell_out_unprintable
 from punt_gui.core.errors import PuntError
 from punt_gui.core.version import __version__
 from punt_gui.gui.application import application
@@ -49,6 +50,7 @@ def _is_open(window: "Window") -> bool:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    spell_out_unprintable()
     parser = argparse.ArgumentParser(prog="punt-gui", description="Open Punt's window.")
     parser.add_argument(
         "study", nargs="?", default=DEFAULT_STUDY, metavar="STUDY", help="a .punt file or a bundled study"

@@ -52,6 +52,7 @@ class Menus(QObject):
         self.add(edit, "&Undo", partial(controller.step, True), _Key.Undo)
         self.add(edit, "&Redo", partial(controller.step, False), _Key.Redo)
         edit.addSeparator()
+        self.add(edit, "Correct &labels…", self.correct_labels, "Ctrl+L")
         self.add(edit, "Remove all class &overrides", lambda: controller.adjust(overrides=()))
         self.add(edit, "&Copy this setting as a command", self._copy_command)
         self.add(policy, "&Tune…", self.tune, "Ctrl+T")
@@ -112,6 +113,10 @@ class Menus(QObject):
     def test_release(self) -> None:
         window, session = self._window, self._controller.session
         window.open_dialog("release_dialog", lambda module: module.ReleaseDialog(session, window))
+
+    def correct_labels(self) -> None:
+        window = self._window
+        window.open_dialog("corrections_dialog", lambda module: module.CorrectionsDialog(self._controller, window))
 
     def tune(self) -> None:
         window, save = self._window, self.policies.ask_to_save

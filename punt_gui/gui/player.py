@@ -10,7 +10,6 @@ from punt_gui.core.progress import Progress
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.controls import Controls
 from punt_gui.gui.files import ask_to_save
-from punt_gui.gui.slider import POSITIONS
 from punt_gui.gui.widgets import Choice, push_button, row
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.output import atomic_write
@@ -21,13 +20,14 @@ _WIDEST = 1400  # Pixels of a saved frame.
 
 
 class Player(QWidget):
-    """A sweep is one step of undo."""
+    """A sweep only borrows its slider: the chosen setting is what is saved meanwhile, and comes back at the end."""
 
     def __init__(self, controller: Controller, controls: Controls) -> None:
         super().__init__()
         self._controller, self._controls = controller, controls
         self._at, self._frames = 0, list[QImage]()
         self._path: Path | None = None
+        self._chosen = controller.session.chosen_settings
         self.play, self.which = push_button("Play", self._toggle), Choice("The slider to sweep", {})
         self.save = push_button(
             "Save as GIF…", lambda: ask_to_save(self, "Save the sweep", "Animation (*.gif)", "sweep", self.start)
@@ -37,11 +37,17 @@ class Player(QWidget):
         self._timer.timeout.connect(self._advance)
         controller.opened.connect(self.stop)
         controller.edited.connect(self._offer)
+        controller.edited.connect(self._give_way)
         self._offer()
 
     def _offer(self) -> None:
         sliders = {name: each.slider for name, each in self._controls.sliders.items()}
         self.which.offer({name: slider.accessibleName() for name, slider in sliders.items() if slider.isEnabled()})
+
+    def _give_way(self) -> None:
+        """The sweep ends when the user takes the controls."""
+        if self._timer.isActive() and self._controller.session.chosen_settings != self._chosen:
+            self.stop()
 
     def _toggle(self) -> None:
         (self.stop if self._timer.isActive() else self.start)()
@@ -50,7 +56,7 @@ class Player(QWidget):
         if path and not self._controller.may_write(path, FileKind.GIF):
             return
         self._at, self._frames, self._path = 0, [], path
-        self._controls.sliders[self.which.value].begin_gesture()
+        self._chosen = self._controller.session.chosen_settings
         self.play.setText("Stop")
         self._timer.start()
 
@@ -58,6 +64,9 @@ class Player(QWidget):
         self._timer.stop()
         self._frames = []
         self.play.setText("Play")
+        if self._controller.session.swept:
+            self._controller.session.swept = {}
+            self._controller.refresh()
 
     def _advance(self) -> None:
         if self._controller.engine.busy:
@@ -72,7 +81,9 @@ class Player(QWidget):
                 self._controller.write(path, lambda progress: _write_gif(frames, path, progress))
             self.stop()
             return
-        self._controls.sliders[self.which.value].slider.setValue(POSITIONS * self._at // FRAMES)
+        field = self.which.value
+        self._controller.session.swept = {field: self._controls.sliders[field].value_at(self._at / FRAMES)}
+        self._controller.refresh()
         self._at += 1
 
     def hideEvent(self, event: object) -> None:

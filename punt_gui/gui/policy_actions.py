@@ -7,8 +7,10 @@ from typing import TYPE_CHECKING
 from punt_gui.analysis.predictions import evaluate_policy
 from punt_gui.core.progress import Progress
 from punt_gui.gui.files import ask_to_open, ask_to_save
-from punt_gui.study.policy import Policy
+from punt_gui.session.session import ComparedAnswers
+from punt_gui.study.policy import Policy, make_policy
 from punt_gui.study.policy_file import export_cutoffs, load_policy, save_policy
+from punt_gui.study.tuned import Tuned
 
 if TYPE_CHECKING:
     from punt_gui.gui.window import Window
@@ -55,22 +57,29 @@ class PolicyActions:
         )
 
     def take_up(self, path: Path) -> None:
+        """Its tuned figures come too, if its setting gives the very same cutoffs on this study."""
         session = self._controller.session
+        corrections = session.curation.corrections
 
-        def work(progress: Progress) -> Policy:
-            policy = load_policy(path)
-            policy.settings.check(session.study)
-            return policy
+        def work(progress: Progress) -> dict[str, object]:
+            policy, study = load_policy(path), session.study.corrected(corrections)
+            if policy.measured and policy == make_policy(study, policy.settings, policy.measured, progress):
+                return {"settings": policy.settings, "tuned": Tuned.of(study, policy.settings, policy.measured)}
+            policy.settings.check(study)
+            return {"settings": policy.settings}
 
-        self._controller.fetch(work, lambda policy: session.edit(settings=policy.settings))
+        self._controller.fetch(work, lambda changes: session.edit(**changes))
 
     def compare(self, path: Path) -> None:
         """From now on, "fixed" and "broken" are against this policy's answers."""
         session = self._controller.session
-        self._controller.fetch(
-            lambda _: evaluate_policy(session.study, load_policy(path)).decisions.predicted,
-            lambda predicted: setattr(session, "compared", predicted),
-        )
+        corrections = session.curation.corrections
+
+        def work(progress: Progress) -> ComparedAnswers:
+            outcome = evaluate_policy(session.study, load_policy(path), corrections)
+            return ComparedAnswers(outcome.decisions.predicted, outcome.truth.names)
+
+        self._controller.fetch(work, lambda answers: setattr(session, "compared", answers))
 
     def stop_comparing(self) -> None:
         self._controller.session.compared = None

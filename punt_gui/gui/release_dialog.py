@@ -48,13 +48,19 @@ class ReleaseDialog(JobDialog):
             return self.accept()
         if not output or (objection := self.save_as.objection()):
             return self.message.setText(objection if output else "Give the result a name.")
+        corrections = session.curation.corrections
         inputs: dict[str, Any] = {key: field.path for key, field in self.fields.items()}
         others, notes = list(filter(None, [inputs.pop("other")])), list[str]()
 
         def work(progress: Progress) -> None:
             check_output(output, FileKind.STUDY, session.path, *others, *inputs.values())
             study = release_study(
-                session.study, others=others, identity=identity, progress=progress, note=notes.append, **inputs
+                session.study.corrected(corrections),
+                others=others,
+                identity=identity,
+                progress=progress,
+                note=notes.append,
+                **inputs,
             )
             save_study(study, output, progress)
 

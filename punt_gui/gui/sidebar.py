@@ -37,6 +37,7 @@ class Sidebar(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Expanding)
         controller.opened.connect(self._display)
+        controller.moved.connect(self._display)
         controller.loader.busy_changed.connect(lambda busy: None if busy else self._display())
         self._display()
 

@@ -29,7 +29,7 @@ class ValueSlider(QWidget):
 
     def __init__(self, name: str, symbol: str, value_at: Callable[[float], float]) -> None:
         super().__init__()
-        self._symbol, self._value_at = symbol, value_at
+        self._symbol, self.value_at = symbol, value_at
         self._value, self._gesture = 0.0, object()
         self.slider = plain_slider(name, symbol, POSITIONS, 10)
         self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
@@ -48,7 +48,7 @@ class ValueSlider(QWidget):
 
     def display(self, value: float, position: float, meaning: str, idle: str) -> None:
         """`idle` is the reason if the value has no effect."""
-        if self._value_at(self.slider.value() / POSITIONS) != value:
+        if self.value_at(self.slider.value() / POSITIONS) != value:
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(position * POSITIONS))
         if value != self._value or not self.box.isModified():
@@ -75,16 +75,16 @@ class ValueSlider(QWidget):
             self.refused.emit(f"{self._symbol} must be a number from 0 to 1, not {self.box.text()!r}")
         self._show_value()
 
-    def begin_gesture(self) -> None:
+    def _begin_gesture(self) -> None:
         self._gesture = object()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.Enter):
             if not self.slider.isSliderDown():
-                self.begin_gesture()
+                self._begin_gesture()
         elif event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
             if not event.isAutoRepeat():
-                self.begin_gesture()
+                self._begin_gesture()
             if watched is self.box and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
                 self.slider.keyPressEvent(event)
                 return True

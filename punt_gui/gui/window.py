@@ -8,6 +8,7 @@ from typing import Any
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMessageBox, QWidget
 
+from punt_gui.analysis.corrections import unused_corrections
 from punt_gui.analysis.simulation import is_simulated
 from punt_gui.core.progress import Progress
 from punt_gui.gui.build_paths import are_domains
@@ -50,6 +51,7 @@ class Window(QMainWindow):
         controller.told.connect(self.statusBar().showMessage)
         controller.refused.connect(lambda message: show_problem(self, message))
         controller.opened.connect(self._greet)
+        controller.moved.connect(self._show_name)
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(RESOURCES / "punt.svg")))
         self.resize(1366, 740)
@@ -57,15 +59,20 @@ class Window(QMainWindow):
 
     def _greet(self) -> None:
         session = self.controller.session
-        self.setWindowTitle(f"{session.name} — Punt")
+        self._show_name()
         self.setProperty(STAMP, " (simulated)" * is_simulated(session.study))
         self.statusBar().showMessage(
             "Move a slider, or drag in a plot. F1 starts a tour. Drop a study, or scores and labels, here to open them."
         )
-        if session.path:
-            remember(session.path)
+        self.controller.tell(*session.take_remarks(), unused_corrections(session.study, session.curation.corrections))
         if session.problem:
             show_problem(self, session.problem)
+
+    def _show_name(self) -> None:
+        session = self.controller.session
+        self.setWindowTitle(f"{session.name} — Punt")
+        if session.path:
+            remember(session.path)
 
     def present(self, on: bool) -> None:
         """Large type, and so thick lines, with the plots alone."""
@@ -121,6 +128,7 @@ class Window(QMainWindow):
             event.ignore()
             self._leave(self._close_anyway, self.controller.writing)
             return
+        self.sidebar.player.stop()
         self.controller.close()
         _stop_workers(self)
 

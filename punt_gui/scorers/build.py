@@ -1,5 +1,6 @@
 """From labelled domains to a study."""
 
+from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
@@ -18,17 +19,20 @@ from punt_gui.scorers.esm.cosine import Esm
 from punt_gui.scorers.fusion.fitting import TooFewFamilies
 from punt_gui.scorers.fusion.fused_study import fuse_with_esm
 from punt_gui.scorers.inputs import check_parts, read_domains
-from punt_gui.scorers.labelling import find_labels, label_domains
+from punt_gui.scorers.labelling import find_labels, label_domains, names_a_study
 from punt_gui.scorers.model import Classifiers, to_model
 from punt_gui.scorers.recipe import BEST, Recipe
 from punt_gui.scorers.runner import Runner
 from punt_gui.scorers.svm.folds import spread_over_families
 from punt_gui.scorers.svm.training import Training
 from punt_gui.scorers.table import NONE
+from punt_gui.study.bundled import load_study, locate_study
+from punt_gui.study.curation import Curation
 from punt_gui.study.file import save_study
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.guard import check_output
 from punt_gui.study.labels import THRESHOLD, TRAIN, Labels
+from punt_gui.study.notes_file import NotesFile, notes_at
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.study import SCORER_NAMES, Study
 
@@ -45,6 +49,7 @@ def build_study(
     credit: str = "",
     scores_only: bool = False,
     digits: int | None = None,
+    corrections: Mapping[str, str] | None = None,
     runner: Runner | None = None,
     note: Note = ignore,
     **recipe: Any,
@@ -54,6 +59,7 @@ def build_study(
     `labels` is a file, a data frame or a study's name. Without it, the classes come from the FASTA headers or the
     coordinate files' remarks. With `scores_only`, the study holds nothing from which a domain could be recovered,
     and `digits` may round the two scorers' scores to that many significant digits, for a smaller file.
+    The models are fitted on the references as `corrections` has them, and the study keeps the labels as given.
     """
     if digits is not None and (digits < 1 or not scores_only):
         raise PuntError("--digits takes 1 or more, and only with --scores-only: new domains' scores are not rounded")
@@ -65,7 +71,10 @@ def build_study(
         check_parts(domains, [Esm(chosen.esm_model)] * (chosen.recipe == BEST), path)
         found = find_labels(labels, domains, path, label_options, runner.progress)
         domains, rows, how = label_domains(domains, found, path, chosen, note)
-        study = build(domains, rows, chosen, runner, note)
+        if changes := rows.changed_references(corrections or {}):
+            note(f"the models are fitted with the corrected labels of {len(changes):,} references")
+        study = build(domains, rows.corrected(changes), chosen, runner, note)
+        study = replace(study, labels=replace(study.labels, classes=rows.classes))
     if scores_only:
         study = replace(study, sequences={}, descriptions={}, coordinates={}, model=None)
     if digits:
@@ -79,11 +88,28 @@ def build_study(
     return replace(study, title=title or path.name, sources={"labels": source, "recipe": used})
 
 
-def build_file(output: Path, sequences: Path | None, labels: Any, runner: Runner, **options: Any) -> Study:
-    """`build_study`, and save it."""
+def build_file(
+    output: Path,
+    sequences: Path | None,
+    labels: Any,
+    runner: Runner,
+    note: Note = ignore,
+    original_labels: bool = False,
+    **options: Any,
+) -> Study:
+    """`build_study`, and save it. It is fitted with the corrections in the notes that it will have: those of the
+    study that it replaces, and those of a study that gives the labels."""
     check_output(output, FileKind.STUDY, sequences, labels, options.get("structures"), options.get("profile_db"))
-    study = build_study(sequences, labels, runner=runner, **options)
+    inherited = Curation()
+    if names_a_study(labels):
+        inherited = NotesFile(load_study(labels, runner.progress), locate_study(labels)).load().marks
+    corrections = {} if original_labels else inherited.joined(notes_at(output) or Curation()).corrections
+    study = build_study(sequences, labels, corrections=corrections, runner=runner, note=note, **options)
     save_study(study, output, runner.progress)
+    notes = NotesFile(study, output)
+    notes.take_in(inherited)
+    for remark in notes.take_remarks():
+        note(remark)
     return study
 
 

@@ -21,12 +21,17 @@ from punt_gui.study.bundled import bundled_studies, load_study
 from punt_gui.study.labels import Labels
 
 
+def names_a_study(labels: Any) -> bool:
+    if not isinstance(labels, str | Path):
+        return False
+    return Path(labels).suffix == ".punt" or (str(labels) in bundled_studies() and not Path(labels).is_file())
+
+
 def find_labels(labels: Any, domains: Domains, path: Path, options: LabelOptions, progress: Progress) -> LabelSet:
     """From what `read_labels` takes, from a study or, if `labels` is None, from the domains' own file at `path`."""
-    if isinstance(labels, str | Path):
-        if Path(labels).suffix == ".punt" or (str(labels) in bundled_studies() and not Path(labels).is_file()):
-            return replace(read_labels(load_study(labels, progress).labels), name=str(labels))
-    elif labels is None and domains[0].has("trace"):
+    if names_a_study(labels):
+        return replace(read_labels(load_study(labels, progress).labels), name=str(labels))
+    if labels is None and domains[0].has("trace"):
         coded = [domain for domain in domains if SCOP_CODE.fullmatch(domain.description)]
         if not coded:
             raise PuntError(f"{path}: no file has a SCOP family in its remarks; give the classes with --labels")

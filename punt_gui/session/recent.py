@@ -15,7 +15,7 @@ _MOST = 10
 def recent_files() -> list[Path]:
     with suppress(PuntError):  # A list that is absent or spoilt is an empty one.
         paths = read_document(
-            user_folder("data") / "recent.json", "recent", 1, lambda data: list(map(Path, data["paths"]))
+            user_folder("data") / "recent.json", "recent", 1, lambda data: list(map(Path, data["paths"].texts()))
         )
         return [path for path in paths if path.is_file()]
     return []

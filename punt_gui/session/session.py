@@ -10,17 +10,19 @@ from punt_gui.analysis.landscape import Landscape, opening_settings
 from punt_gui.analysis.selection import Inspection, Search, Selection
 from punt_gui.analysis.tuning import Tuning
 from punt_gui.analysis.uncertainty import Uncertainty
-from punt_gui.core.arrays import Ints
+from punt_gui.core.arrays import Ints, Strings, lookup
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.session.attachment import attach
 from punt_gui.session.history import History
 from punt_gui.study.bundled import bundled_studies, load_study, locate_study
-from punt_gui.study.curation import Curation, NotesFile
+from punt_gui.study.curation import Curation
+from punt_gui.study.notes_file import NotesFile
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy, make_policy
 from punt_gui.study.settings import Override, Settings, directions
 from punt_gui.study.study import Slot, Study
+from punt_gui.study.tuned import Tuned
 
 MOST_PINS = 10
 QUICK_ROWS = 30_000  # Up to this size, a new landscape takes less than a frame.
@@ -47,8 +49,26 @@ class Snapshot:
         return self.view.outcome
 
 
+class ComparedAnswers:
+    """Each test row's answer under a policy, as a number among `names`, or -1."""
+
+    def __init__(self, predicted: Ints, names: Strings) -> None:
+        self._predicted, self._names = predicted, names
+        self._last: tuple[Truth, Ints] | None = None
+
+    def states(self, truth: Truth) -> Ints:
+        """Unanswered (0), right (1) or wrong (2). It goes by name, since a correction may renumber the classes."""
+        if not self._last or self._last[0] is not truth:
+            is_wrong = lookup(self._names, truth.names)[self._predicted] != truth.classes
+            self._last = truth, (self._predicted >= 0) * (1 + is_wrong)
+        return self._last[1]
+
+
 class Session:
-    """Edits take effect at once. `snapshot` follows as soon as the landscape has caught up: see `pending_work`."""
+    """Edits take effect at once. `snapshot` follows as soon as the landscape has caught up: see `pending_work`.
+
+    `study` has its own labels. The landscape's study has the references corrected.
+    """
 
     def __init__(
         self,
@@ -77,9 +97,9 @@ class Session:
         self.balanced = False
         self.pins: list[tuple[bool, Series]] = []  # With whether each is of balanced error.
         self.attachment = attach(study, "")
-        self._tuning: Tuning | None = None
+        self.swept: dict[str, Any] = {}  # Controls that a sweep holds for the moment. They are never saved or undone.
         self.uncertainty: tuple[Landscape, Uncertainty] | None = None
-        self.compared: Ints | None = None  # Each row's answer under a policy, which stands in for "before".
+        self.compared: ComparedAnswers | None = None  # They stand in for "before".
         self._before: Ints | None = None
         self._search = Search()
         self.landscape = Landscape(study, saved, Truth.of(study, curation.corrections), progress=progress)
@@ -91,7 +111,7 @@ class Session:
 
     def on(self, study: Study) -> "Session":
         """The same setting and pinned curves on another study, of which nothing is saved."""
-        session = Session(study, keep=False, start=self.settings)
+        session = Session(study, keep=False, start=self.chosen_settings)
         session.pins, session.balanced = self.pins, self.balanced
         return session
 
@@ -114,9 +134,18 @@ class Session:
         return self.history.present
 
     @property
-    def settings(self) -> Settings:
+    def chosen_settings(self) -> Settings:
         assert self.curation.settings
         return self.curation.settings
+
+    @property
+    def settings(self) -> Settings:
+        """What the window shows: the chosen setting, unless a sweep is playing."""
+        return replace(self.chosen_settings, **self.swept) if self.swept else self.chosen_settings
+
+    @property
+    def corrected_study(self) -> Study:
+        return self.study.corrected(self.curation.corrections)
 
     def edit(self, gesture: object = None, **changes: Any) -> None:
         """Change parts of the curation, as one step of undo for each `gesture`."""
@@ -126,7 +155,7 @@ class Session:
 
     def adjust(self, gesture: object = None, **changes: Any) -> None:
         """Change parts of the settings."""
-        self.edit(gesture, settings=replace(self.settings, **changes))
+        self.edit(gesture, settings=replace(self.chosen_settings, **changes))
 
     def override(self, slot: Slot, name: str, override: Override | None, gesture: object = None) -> None:
         """Replace or remove one class's override."""
@@ -142,29 +171,29 @@ class Session:
         self.edit(gesture, **{part: entries | {domain: text} if text else entries})
 
     def correct(self, domain: str, typed: str) -> bool:
-        """Give a domain another true class, or its own again if `typed` is empty. False if the class is a new one."""
-        known, labels, name = self.study.classes, self.study.labels, typed.strip()
-        alike = [each for each in known if each.casefold() == name.casefold()]
-        name = alike[0] if len(alike) == 1 else name
-        self.annotate("corrections", domain, "" if name in labels.classes[labels.ids == domain] else name)
-        return not name or name in alike
+        """Give a test row or a reference another class, or its own again if `typed` is empty. False if the class is
+        a new one."""
+        name = self.study.correction_to(domain, typed, self.curation.corrections)
+        self.annotate("corrections", domain, name)
+        return not name or name in self.study.classes
 
     def take_in(self, other: Curation) -> None:
         """Add another's flags, notes and corrections. Where both have a note on a domain, both are kept."""
-        notes = {**other.notes, **self.curation.notes}
-        notes |= {name: f"{notes[name]} | {note}" for name, note in other.notes.items() if note not in notes[name]}
-        corrections = {**other.corrections, **self.curation.corrections}
-        self.edit(flags=self.curation.flags | other.flags, notes=notes, corrections=corrections)
+        both = self.curation.joined(other.marks)
+        self.edit(flags=both.flags, notes=both.notes, corrections=both.corrections)
 
     def take_tuning(self, tuning: Tuning) -> None:
-        self._tuning = tuning
-        self.edit(settings=tuning.settings)
+        self.edit(settings=tuning.settings, tuned=Tuned.of(self.corrected_study, tuning.settings, tuning.to_json()))
 
     def policy_work(self) -> Callable[[Progress], Policy]:
-        """Work for any thread that gives the present setting's policy, with tuning's figures if it chose it."""
-        settings, tuning = self.settings, self._tuning
-        measured = tuning.to_json() if tuning and tuning.settings == settings else None
-        return lambda progress: make_policy(self.study, settings, measured, progress)
+        """Work for any thread that gives the chosen setting's policy, with tuning's figures if it chose it."""
+        settings, curation = self.chosen_settings, self.curation
+
+        def work(progress: Progress) -> Policy:
+            measured = curation.tuned_figures(self.study, settings, progress)
+            return make_policy(self.study, settings, measured, progress, curation.corrections)
+
+        return work
 
     def pin(self, curves: list[Series], balanced: bool) -> None:
         self.pins = [*self.pins, *((balanced, curve) for curve in curves)][-MOST_PINS:]
@@ -176,7 +205,7 @@ class Session:
 
     def revert(self) -> None:
         """Give up the edits that wait for a new landscape."""
-        self.balanced = self.landscape.balanced
+        self.balanced, self.swept = self.landscape.balanced, {}
         self.edit(settings=self._drawn.settings, corrections=self._drawn.corrections)
 
     @property
@@ -186,20 +215,23 @@ class Session:
 
     @property
     def is_quick(self) -> bool:
+        if len(self.study.labels) > QUICK_ROWS:
+            return False
+        study = self.corrected_study
         ranked = all(
-            not s.pairwise or (slot, self.settings.neighbours) in self.study.rankings
-            for slot, s in self.study.scorers.items()
+            (slot, self.settings.neighbours if scores.pairwise else 1) in study.rankings
+            for slot, scores in study.scorers.items()
         )
         negatives = sum(len(judge.ranking.negatives.values) for judge in self.landscape.judges.values())
-        return ranked and len(self.study.labels) <= QUICK_ROWS and negatives <= 100 * QUICK_ROWS
+        return ranked and negatives <= 100 * QUICK_ROWS
 
     def pending_work(self) -> Callable[[Progress], Landscape]:
         """Work for any thread, whose result goes in `landscape`."""
         old, settings, balanced, corrections = self.landscape, self.settings, self.balanced, self.curation.corrections
 
         def work(progress: Progress) -> Landscape:
-            truth = old.truth if old.truth.corrections == corrections else Truth.of(old.study, corrections)
-            return Landscape(old.study, settings, truth, balanced, old, progress)
+            truth = old.truth if old.truth.corrections == corrections else Truth.of(self.study, corrections)
+            return Landscape(self.study, settings, truth, balanced, old, progress)
 
         return work
 
@@ -208,9 +240,7 @@ class Session:
         if not self.is_current:
             self.landscape = self.pending_work()(silent)
         self._drawn, self._outcome = self.curation, self.landscape.outcome(self.settings)
-        before = self._before
-        if self.compared is not None:
-            before = (self.compared >= 0) * (1 + (self.compared != self.landscape.truth.classes))
+        before = self.compared.states(self.landscape.truth) if self.compared else self._before
         view = Inspection(
             self.landscape, self._outcome, self.curation, before, self.attachment.descriptions, self._search
         )
@@ -218,9 +248,13 @@ class Session:
         pinned = tuple(series for balanced, series in self.pins if balanced == self.balanced)
         return Snapshot(self.settings, view, self.selection, self.domain, bands, pinned, self.attachment.sequences)
 
+    def take_remarks(self) -> list[str]:
+        """What the user has yet to be told of the notes."""
+        return self.notes.take_remarks() if self.notes else []
+
     def start_detour(self) -> None:
         """Until `end_detour`, changes of the setting are not saved."""
-        self._own_settings = self._own_settings or self.settings
+        self._own_settings = self._own_settings or self.chosen_settings
 
     def end_detour(self) -> None:
         self.edit(settings=self._lasting_settings)
@@ -229,11 +263,14 @@ class Session:
     @property
     def _lasting_settings(self) -> Settings:
         """Overrides are a curator's work, so those made during a detour outlast it."""
-        own = self._own_settings or self.settings
+        own = self._own_settings or self.chosen_settings
         return own.with_overrides(*self.settings.overrides)
 
     def save(self) -> None:
+        """Also takes the notes after a study that has been moved meanwhile."""
+        if self.notes and self.notes.follow_study():
+            self.path = self.notes.study_path
         curation = replace(self.curation, settings=self._lasting_settings)
         if self.notes and curation != self._saved:
-            self.notes.save(curation)
+            self.notes.save(curation, self._saved)
             self._saved = curation

@@ -1,20 +1,20 @@
-"""A curator's work on a study, and the notes file that keeps it. The study file itself is never changed."""
+"""A curator's work on a study, and how two people's is joined. The study file itself is never changed."""
 
-import hashlib
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from punt_gui.study.bundled import RESOURCES
-from punt_gui.study.documents import read_document, texts, write_document
-from punt_gui.study.folders import user_folder
-from punt_gui.study.output import make_folder
+from punt_gui.core.progress import Progress, silent
+from punt_gui.study.documents import read_document, write_document
+from punt_gui.study.json_value import JsonValue
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
+from punt_gui.study.tuned import Tuned
 
-VERSION = 1
+VERSION = 2
+BETWEEN_TEXTS = " | "  # Parts two people's notes on one domain.
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -26,85 +26,105 @@ class Curation:
     notes: Mapping[str, str] = field(default_factory=dict)
     corrections: Mapping[str, str] = field(default_factory=dict)
     fasta: str = ""
+    tuned: Tuned | None = None  # The last tuning, whether or not its setting is still the present one.
 
     @property
     def marked(self) -> set[str]:
         """The domains with a flag, a note or a correction."""
         return {*self.flags, *self.notes, *self.corrections}
 
+    @property
+    def marks(self) -> "Curation":
+        """The flags, notes and corrections alone."""
+        return Curation(flags=self.flags, notes=self.notes, corrections=self.corrections)
+
+    def tuned_figures(self, study: Study, settings: Settings, progress: Progress = silent) -> Mapping[str, Any] | None:
+        """What tuning measured, if it chose this setting on this study."""
+        return self.tuned.figures_for(study.corrected(self.corrections), settings, progress) if self.tuned else None
+
     def merged(self, before: "Curation", theirs: "Curation") -> "Curation":
-        """The changes from `before` to this, laid over what someone else has made of `before` meanwhile."""
-        settings = self.settings
-        if settings and theirs.settings:
-            old = before.settings.overrides if before.settings else ()
-            keyed = (
-                {(o.scorer, o.name): o for o in each} for each in (settings.overrides, old, theirs.settings.overrides)
-            )
-            settings = replace(settings, overrides=tuple(_merged(*keyed).values()))
+        """The changes from `before` to this, laid over what someone else has made of `before` meanwhile.
+
+        Where both wrote on one domain, both texts are kept. Where both corrected one, ours holds, and its note
+        names their class.
+        """
+        notes = _merged(self.notes, before.notes, theirs.notes)
+        for domain in _disputed(self.notes, before.notes, theirs.notes):
+            notes[domain] = _both_texts(*(each.notes.get(domain, "") for each in (self, before, theirs)))
+        for domain in _disputed(self.corrections, before.corrections, theirs.corrections):
+            if other := theirs.corrections.get(domain):
+                notes[domain] = _both_texts(notes.get(domain, ""), "", f"also corrected to {other}")
         return Curation(
-            settings,
+            _merged_settings(self.settings, before.settings, theirs.settings),
             (theirs.flags - (before.flags - self.flags)) | (self.flags - before.flags),
-            _merged(self.notes, before.notes, theirs.notes),
+            {domain: text for domain, text in notes.items() if text},
             _merged(self.corrections, before.corrections, theirs.corrections),
-            theirs.fasta if self.fasta == before.fasta else self.fasta,
+            _latest(self.fasta, before.fasta, theirs.fasta),
+            _latest(self.tuned, before.tuned, theirs.tuned),
         )
 
+    def joined(self, other: "Curation") -> "Curation":
+        """This and another's work with no common start. Where only one of the two can hold, this does."""
+        return self.merged(Curation(), other)
 
-def _merged(ours: Mapping[Any, Any], before: Mapping[Any, Any], theirs: Mapping[Any, Any]) -> dict[Any, Any]:
+
+def _latest(ours: T, before: T, theirs: T) -> T:
+    return theirs if ours == before else ours
+
+
+def _merged(ours: Mapping[Any, T], before: Mapping[Any, T], theirs: Mapping[Any, T]) -> dict[Any, T]:
     kept = {key: value for key, value in theirs.items() if key in ours or key not in before}
     return kept | {key: value for key, value in ours.items() if before.get(key) != value}
 
 
-def read_curation(path: str | Path) -> Curation:
-    def build(data: dict[str, Any]) -> Curation:
-        settings = data["settings"] and Settings.from_json(data["settings"])
-        flags = frozenset(map(str, data["flags"]))
-        return Curation(settings, flags, texts(data["notes"]), texts(data["corrections"]), str(data["fasta"]))
+def _disputed(ours: Mapping[str, str], before: Mapping[str, str], theirs: Mapping[str, str]) -> list[str]:
+    """The keys that both have changed, each in their own way."""
+    return [key for key in {**ours, **theirs} if len({ours.get(key), before.get(key), theirs.get(key)}) == 3]
 
-    return read_document(path, "notes", VERSION, build)
+
+def _both_texts(ours: str, before: str, theirs: str) -> str:
+    """Ours, and then the parts that they have added. So a note that is saved as it is typed leaves no drafts."""
+    known = {*ours.split(BETWEEN_TEXTS), *before.split(BETWEEN_TEXTS)}
+    added = [part for part in theirs.split(BETWEEN_TEXTS) if part not in known]
+    return BETWEEN_TEXTS.join(filter(None, [ours, *added]))
+
+
+def _merged_settings(ours: Settings | None, before: Settings | None, theirs: Settings | None) -> Settings | None:
+    if not ours or not theirs:
+        return ours or theirs
+    sides = ours, before, theirs
+    by_class = ({(each.scorer, each.name): each for each in side.overrides} if side else {} for side in sides)
+    controls = _latest(*(side and replace(side, overrides=()) for side in sides)) or ours
+    return replace(controls, overrides=tuple(_merged(*by_class).values()))
+
+
+def read_curation(path: str | Path) -> Curation:
+    return read_document(path, "notes", VERSION, _curation)
+
+
+def _curation(data: JsonValue) -> Curation:
+    data.allow_only(["format", "version", *(each.name for each in fields(Curation))])
+    settings, tuned, corrections = data.optional("settings"), data.optional("tuned"), data.get("corrections", {})
+    for domain, name in corrections.texts_by_key().items():
+        if not name.strip():
+            corrections[domain].refuse("a class")
+    return Curation(
+        Settings.from_json(settings) if settings else None,
+        frozenset(data.get("flags", []).texts()),
+        data.get("notes", {}).texts_by_key(),
+        corrections.texts_by_key(),
+        data.get("fasta", "").text(),
+        Tuned.from_json(tuned) if tuned else None,
+    )
 
 
 def write_curation(curation: Curation, path: str | Path) -> None:
     body = {
         "settings": curation.settings and curation.settings.to_json(),
+        "tuned": curation.tuned and curation.tuned.to_json(),
         "flags": sorted(curation.flags),
         "notes": dict(curation.notes),
         "corrections": dict(curation.corrections),
         "fasta": curation.fasta,
     }
     write_document(path, "notes", VERSION, body)
-
-
-class NotesFile:
-    """Beside the study, or among the user's own files if the study is bundled, read-only or only in memory."""
-
-    def __init__(self, study: Study, study_path: Path | None) -> None:
-        self._saved = Curation()
-        own = user_folder("data") / "notes"
-        if study_path is None:
-            places = [own / _private_name("memory", "\n".join([study.title, *study.labels.ids]))]
-        elif (study_path := study_path.resolve()).is_relative_to(RESOURCES.resolve()):
-            places = [own / f"{study_path.name}.notes.json"]
-        else:
-            beside = study_path.with_name(f"{study_path.name}.notes.json")
-            private = own / _private_name(study_path.name, str(study_path))
-            places = [private, beside] if private.exists() or not os.access(beside.parent, os.W_OK) else [beside]
-        self.path, self._places = places[0], places
-
-    def _stored(self) -> Curation | None:
-        return next((read_curation(path) for path in self._places if path.exists()), None)
-
-    def load(self) -> Curation:
-        self._saved = self._stored() or Curation()
-        return self._saved
-
-    def save(self, curation: Curation) -> None:
-        """Keeps what another window has saved meanwhile, and never writes over a file that it cannot read."""
-        merged = curation.merged(self._saved, self._stored() or self._saved)
-        make_folder(self.path.parent)
-        write_curation(merged, self.path)
-        self._saved = curation
-
-
-def _private_name(stem: str, identity: str) -> str:
-    return f"{stem}.{hashlib.sha256(os.fsencode(identity)).hexdigest()[:12]}.notes.json"

@@ -24,6 +24,7 @@ from punt_gui.study.labels import Labels
 from punt_gui.study.output import atomic_write
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.study import Model, Slot, Study
+from punt_gui.study.whereabouts import record_sighting
 
 FORMAT = "punt-study"
 VERSION = 1
@@ -67,6 +68,7 @@ def save_study(study: Study, path: str | Path, progress: Progress = silent) -> N
         members |= {f"model/{name}": array for name, array in study.model.arrays.items()}
     with atomic_write(path) as file:
         write_archive(file, members, progress)
+    record_sighting(Path(path))
 
 
 def _scorer_members(study: Study, slot: Slot, progress: Progress) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
@@ -109,6 +111,15 @@ def read_study(path: str | Path, progress: Progress = silent) -> Study:
         f"{path}: the study is in format {manifest['version']}, from a newer Punt; "
         f"this one reads up to format {VERSION}. Upgrade Punt to open it."
     )
+
+
+def read_ids(path: Path) -> list[str]:
+    """A study's ids alone; none if the file is not a readable study."""
+    try:
+        with path.open("rb") as file:
+            return _texts(ArchiveReader(file, path.stat().st_size, silent).json("labels/ids")).tolist()
+    except _DAMAGE:
+        return []
 
 
 def _check_whole(file: BinaryIO, path: str | Path) -> None:

@@ -1,10 +1,11 @@
 """The kinds of file that Punt writes, each known by how it starts and not by its name."""
 
+import codecs
 import re
 from enum import Enum
 from pathlib import Path
 
-_HEAD_BYTES = 1 << 16
+_HEAD_BYTES = 1 << 20
 
 
 class FileKind(Enum):
@@ -52,9 +53,12 @@ _STARTS = {
 
 
 def head_of(path: Path) -> bytes:
-    """As much of a file's start as tells its kind, without the byte order mark that an editor may have added."""
+    """As much of a file's start as tells its kind, in plain UTF-8 even if a Windows editor has saved it."""
     with path.open("rb") as file:
-        return file.read(_HEAD_BYTES).removeprefix(b"\xef\xbb\xbf")
+        head = file.read(_HEAD_BYTES)
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return head.decode("utf-16", errors="replace").encode()
+    return head.removeprefix(codecs.BOM_UTF8)
 
 
 def kind_of(head: bytes) -> FileKind | None:

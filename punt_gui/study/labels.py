@@ -1,8 +1,8 @@
 """The rows of a study: their ids, classes, families and splits."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -54,6 +54,25 @@ class Labels:
     def references(self) -> dict[str, str]:
         """Each reference's class, by id."""
         return dict(zip(self.ids[self.is_reference], self.classes[self.is_reference], strict=True))
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        return {name: row for row, name in enumerate(self.ids)}
+
+    def changed_by(self, corrections: Mapping[str, str]) -> dict[str, str]:
+        """Those corrections, by id, that give one of these rows another class than it has."""
+        held = (name for name in corrections if name in self.row_of)
+        return {name: corrections[name] for name in held if corrections[name] != self.classes[self.row_of[name]]}
+
+    def changed_references(self, corrections: Mapping[str, str]) -> dict[str, str]:
+        changes = self.changed_by(corrections)
+        return {name: corrected for name, corrected in changes.items() if self.is_reference[self.row_of[name]]}
+
+    def corrected(self, corrections: Mapping[str, str]) -> "Labels":
+        classes = self.classes.copy()
+        for name, corrected in self.changed_by(corrections).items():
+            classes[self.row_of[name]] = corrected
+        return replace(self, classes=classes)
 
     @cached_property
     def reference_rows(self) -> Ints:

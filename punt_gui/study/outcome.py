@@ -24,18 +24,21 @@ class Truth:
     classes: Ints
     names: Strings
     corrections: Mapping[str, str]
+    n_corrected: int  # The test rows and references whose class the corrections change.
     _sure_folds: dict[object, Ints] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, study: Study, corrections: Mapping[str, str] | None = None) -> "Truth":
-        """`corrections` gives some test rows, by id, another class than their label."""
+        """`corrections` gives some domains, by id, another class. Class numbers are `study.corrected`'s."""
+        study = study.corrected(corrections)
+        changes = study.labels.changed_by(corrections or {})
         rows = study.labels.test_rows
         ids, classes, names = study.labels.ids[rows], study.truth[rows], study.classes
-        if corrections:
-            names = strings([*names, *sorted(set(corrections.values()) - set(names))])
-            corrected = lookup(ids, corrections)
-            classes[corrected >= 0] = lookup(corrections.values(), names)[corrected[corrected >= 0]]
-        return cls(ids, classes, names, corrections or {})
+        if changes:
+            names = strings([*names, *sorted(set(changes.values()) - set(names))])
+            places = np.searchsorted(rows, [study.labels.row_of[name] for name in changes])
+            classes[places] = lookup(changes.values(), names)
+        return cls(ids, classes, names, corrections or {}, len(changes) + len(study.original_classes))
 
     @cached_property
     def everyone(self) -> Ints:
@@ -135,7 +138,8 @@ class Outcome:
 def evaluate(
     study: Study, settings: Settings, corrections: Mapping[str, str] | None = None, progress: Progress = silent
 ) -> Outcome:
-    """Decide every test row. `corrections` gives some of them, by id, another true class."""
+    """Decide every test row. `corrections` gives some test rows or references, by id, another class."""
     settings.check(study)
+    study = study.corrected(corrections)
     judges = {slot: Judge.of(study, slot, settings, progress) for slot in settings.stages}
     return Outcome.of(judges, settings, Truth.of(study, corrections))

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from punt_gui.core.errors import PuntError
-from punt_gui.study.guard import check_output, check_replacement, explaining_failure, is_stream
+from punt_gui.study.guard import check_replacement, explaining_failure, is_stream
 
 
 @contextmanager
@@ -43,11 +43,6 @@ def atomic_write(path: str | Path, guarded: bool = True) -> Iterator[BinaryIO]:
 def write_text(path: str | Path, text: str, guarded: bool = True) -> None:
     with atomic_write(path, guarded) as file:
         file.write(text.encode())
-
-
-def refuse_overwrite(output: str | Path, *inputs: str | Path | None) -> None:
-    """For the import, until it calls `guard.check_output` itself."""
-    check_output(output, None, *inputs)
 
 
 def make_folder(path: Path) -> None:

@@ -84,6 +84,7 @@ class Policy:
     references: Mapping[str, str]
     ignored: tuple[str, ...]
     measured: Mapping[str, Any] = field(default_factory=dict)  # What tuning reported, if it chose the setting.
+    original_classes: Mapping[str, str] = field(default_factory=dict)  # The study's, for corrected references.
 
     @property
     def classes(self) -> list[str]:
@@ -91,11 +92,16 @@ class Policy:
 
 
 def make_policy(
-    study: Study, settings: Settings, measured: Mapping[str, Any] | None = None, progress: Progress = silent
+    study: Study,
+    settings: Settings,
+    measured: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
+    corrections: Mapping[str, str] | None = None,
 ) -> Policy:
+    """`corrections` gives some domains, by id, another class. Give those that the setting was tuned with."""
     settings.check(study)
+    study = study.corrected(corrections)
     labels = study.labels
     rules = tuple(Rule.of(Judge.of(study, slot, settings, progress), rho) for slot, rho in settings.rhos.items())
-    return Policy(
-        study.title, settings, rules, labels.references(), tuple(labels.ids[labels.test_rows]), measured or {}
-    )
+    ignored = tuple(labels.ids[labels.test_rows])
+    return Policy(study.title, settings, rules, labels.references(), ignored, measured or {}, study.original_classes)

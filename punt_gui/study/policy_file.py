@@ -3,14 +3,15 @@
 import math
 from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from punt_gui.core.lra import Scale
 from punt_gui.study.confidence import Confidence
-from punt_gui.study.documents import read_document, texts, write_document
+from punt_gui.study.documents import read_document, write_document
+from punt_gui.study.json_value import BadValue, JsonValue
 from punt_gui.study.policy import Policy, Rule
 from punt_gui.study.scores import Source
-from punt_gui.study.settings import Settings
+from punt_gui.study.settings import CHOICES, Settings
+from punt_gui.study.study import SLOTS
 from punt_gui.study.tsv import write_tsv
 
 VERSION = 1
@@ -22,16 +23,10 @@ def shown_cutoff(cutoff: float, confidence: Confidence) -> float | str:
     return next((word for word, value in _WORDS.items() if value == cutoff), confidence.sign * cutoff + 0.0)
 
 
-def _oriented(shown: Any, confidence: Confidence) -> float:
-    if shown in _WORDS:
-        return _WORDS[shown]
-    return confidence.sign * _number(shown)
-
-
-def _number(value: Any) -> float:
-    if type(value) not in (int, float) or not math.isfinite(value):
-        raise ValueError(f"{value!r} stands where a number must")
-    return float(value)
+def _oriented(shown: JsonValue, confidence: Confidence) -> float:
+    if isinstance(shown.raw, str):
+        return _WORDS[shown.raw] if shown.raw in _WORDS else shown.refuse('a number, "always answer" or "always punt"')
+    return confidence.sign * shown.number()
 
 
 def save_policy(policy: Policy, path: str | Path) -> None:
@@ -53,6 +48,7 @@ def save_policy(policy: Policy, path: str | Path) -> None:
         "settings": policy.settings.to_json(),
         "stages": stages,
         "references": dict(policy.references),
+        "original_classes": dict(policy.original_classes),
         "ignored": policy.ignored,
     }
     write_document(path, "policy", VERSION, body)
@@ -62,22 +58,50 @@ def load_policy(path: str | Path) -> Policy:
     return read_document(path, "policy", VERSION, _policy)
 
 
-def _policy(data: dict[str, Any]) -> Policy:
-    settings, rules = Settings.from_json(data["settings"]), tuple(map(_rule, data["stages"]))
+def _policy(data: JsonValue) -> Policy:
+    settings, rules = Settings.from_json(data["settings"]), tuple(map(_rule, data["stages"].items()))
     if tuple(rule.scorer for rule in rules) != settings.stages:
-        raise ValueError(f"its stages are not those of the direction {settings.direction}")
-    ignored = tuple(map(str, data["ignored"]))
-    return Policy(str(data["study"]), settings, rules, texts(data["references"]), ignored, dict(data["measured"]))
+        scorers = " and then ".join(settings.stages)
+        raise BadValue(f"stages must have the scorer {scorers}, since settings.direction is {settings.direction}")
+    return Policy(
+        data["study"].text(),
+        settings,
+        rules,
+        data["references"].texts_by_key(),
+        tuple(data["ignored"].texts()),
+        data["measured"].opaque_object(),
+        data.get("original_classes", {}).texts_by_key(),
+    )
 
 
-def _rule(stage: dict[str, Any]) -> Rule:
-    given, scale = stage["confidence"], stage["confidence"]["scale"]
-    Settings(neighbours=given["neighbours"], beta=given["beta"], beta_family=given["beta_family"])  # Checks them.
-    limits = _number(scale["worst"]), _number(scale["largest"])
-    confidence = Confidence(**given | {"scale": Scale(bool(scale["higher_is_better"]), bool(scale["signed"]), *limits)})
-    cutoffs = {name: _oriented(cutoff, confidence) for name, cutoff in stage["cutoffs"].items()}
-    other = _oriented(stage["other_classes"], confidence)
-    return Rule(stage["scorer"], bool(stage["pairwise"]), Source(**texts(stage["source"])), confidence, cutoffs, other)
+def _rule(stage: JsonValue) -> Rule:
+    confidence = _confidence(stage["confidence"])
+    stage["source"].allow_only(asdict(Source()))
+    return Rule(
+        stage["scorer"].one_of(SLOTS),
+        stage["pairwise"].boolean(),
+        Source(**stage["source"].texts_by_key()),
+        confidence,
+        {name: _oriented(cutoff, confidence) for name, cutoff in stage["cutoffs"].entries().items()},
+        _oriented(stage["other_classes"], confidence),
+    )
+
+
+def _confidence(data: JsonValue) -> Confidence:
+    scale = data["scale"]
+    return Confidence(
+        Scale(
+            scale["higher_is_better"].boolean(),
+            scale["signed"].boolean(),
+            scale["worst"].number(),
+            scale["largest"].number(),
+        ),
+        data["measure"].text(),
+        data["neighbours"].one_of(CHOICES["neighbours"]),
+        data["lra"].boolean(),
+        data["beta"].share(),
+        data["beta_family"].one_of(CHOICES["beta_family"]),
+    )
 
 
 def export_cutoffs(policy: Policy, path: str | Path) -> None:

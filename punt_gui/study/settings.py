@@ -1,12 +1,13 @@
 """Every control, in one frozen value."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from typing import Any, Literal, get_args
 
 import numpy as np
 
 from punt_gui.core.errors import PuntError
 from punt_gui.core.lra import BetaFamily
+from punt_gui.study.json_value import JsonValue
 from punt_gui.study.study import SCORER_NAMES, SLOTS, Slot, Study
 
 Direction = Literal["nn-first", "svm-first", "nn-only", "svm-only", "fused"]
@@ -34,6 +35,7 @@ CHOICES: dict[str, tuple[Any, ...]] = {
     "beta_family": get_args(BetaFamily),
     "neighbours": (1, 3),
 }
+SHARES = ("rho1", "rho2", "beta")  # The settings that run from 0 to 1.
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,17 @@ class Override:
         if self.cutoff is not None and not np.isfinite(self.cutoff):
             raise PuntError(f"the cutoff for {self.name} must be a finite number")
 
+    @classmethod
+    def from_json(cls, data: JsonValue) -> "Override":
+        data.allow_only(each.name for each in fields(cls))
+        cutoff = data.optional("cutoff")
+        return cls(
+            data["scorer"].one_of(SLOTS),
+            data["name"].text(),
+            cutoff.number() if cutoff else None,
+            data.get("units", "").text(),
+        )
+
 
 @dataclass(frozen=True)
 class Settings:
@@ -73,7 +86,7 @@ class Settings:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise PuntError(f"{name} must be one of {', '.join(map(str, choices))}, not {getattr(self, name)!r}")
-        for name in ("rho1", "rho2", "beta"):
+        for name in SHARES:
             if not 0 <= getattr(self, name) <= 1:
                 raise PuntError(f"{name} must be from 0 to 1, not {getattr(self, name)}")
 
@@ -109,8 +122,13 @@ class Settings:
         return asdict(self)
 
     @classmethod
-    def from_json(cls, data: dict[str, Any]) -> "Settings":
-        return replace(cls(**data), overrides=tuple(Override(**each) for each in data["overrides"]))
+    def from_json(cls, data: JsonValue) -> "Settings":
+        """A key that is left out has its default."""
+        defaults = asdict(cls())
+        data.allow_only(defaults)
+        given: dict[str, Any] = {name: data.get(name, defaults[name]).one_of(CHOICES[name]) for name in CHOICES}
+        given |= {name: data.get(name, defaults[name]).share() for name in SHARES}
+        return cls(**given, overrides=tuple(map(Override.from_json, data.get("overrides", []).items())))
 
 
 def directions(study: Study) -> list[Direction]:

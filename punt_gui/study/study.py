@@ -1,7 +1,7 @@
 """A study: labelled domains, and one or two scorers' scores for them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
 
@@ -36,7 +36,8 @@ class Study:
     `sequences`, `descriptions` and `coordinates` (Cα traces, shape (residues, 3)) are by id and may be partial.
     `sources` says where the "labels" and those three came from. `fused` is a class table of one ranking model
     over the other scorers' evidence: each candidate class's chance of being right. `extras` has, in JSON's
-    types, what an analysis keeps with a study.
+    types, what an analysis keeps with a study. In a study from `corrected`, `original_classes` has the classes
+    that the corrected references had.
     """
 
     labels: Labels
@@ -50,7 +51,9 @@ class Study:
     model: Model | None = None
     fused: Scores | None = None
     extras: Mapping[str, Any] = field(default_factory=dict)
+    original_classes: Mapping[str, str] = field(default_factory=dict)
     rankings: dict[tuple[Slot, int], Ranking] = field(default_factory=dict, init=False, repr=False)
+    _last_corrected: dict[frozenset[tuple[str, str]], "Study"] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.scorers:
@@ -60,6 +63,36 @@ class Study:
                 raise PuntError(f"the {SCORER_NAMES[slot]} has {len(scores.matrix)} rows for {len(self.labels)} labels")
             if scores.pairwise and not np.array_equal(scores.targets, self.labels.ids):
                 raise PuntError(f"the {SCORER_NAMES[slot]}'s targets are not the labels' ids")
+
+    def correction_to(self, domain: str, typed: str, corrections: Mapping[str, str]) -> str:
+        """The class that a curator means by `typed`, in any letter case; "" if that is empty or the domain's own.
+
+        One of the present `corrections` may be taken back even if the study no longer has its domain.
+        """
+        name, row = typed.strip(), self.labels.row_of.get(domain)
+        if row is None and (name or domain not in corrections):
+            raise PuntError(f"the study has no domain {domain!r}")
+        alike = {each for each in (*self.classes, *corrections.values()) if each.casefold() == name.casefold()}
+        name = alike.pop() if len(alike) == 1 else name
+        return "" if row is None or name == self.labels.classes[row] else name
+
+    def corrected(self, corrections: Mapping[str, str] | None) -> "Study":
+        """The study with its references' classes corrected; itself if that changes none.
+
+        Test rows are corrected by `Truth`, which needs no new ranking. The scores stay as they are, so a class table
+        stays fitted on the original classes. The last result is remembered, with its rankings.
+        """
+        if not (changes := self.labels.changed_references(corrections or {})):
+            return self
+        key = frozenset(changes.items())
+        if not (study := self._last_corrected.get(key)):
+            originals = {name: self.labels.classes[self.labels.row_of[name]] for name in changes}
+            study = replace(
+                self, labels=self.labels.corrected(changes), original_classes={**originals, **self.original_classes}
+            )
+            self._last_corrected.clear()
+            self._last_corrected[key] = study
+        return study
 
     @cached_property
     def scorers(self) -> dict[Slot, Scores]:

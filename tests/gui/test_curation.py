@@ -2,14 +2,17 @@
 
 import json
 import shlex
+from functools import partial
 
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
 from punt_gui.gui.apply_dialog import ApplyDialog
+from punt_gui.gui.corrections_dialog import CorrectionsDialog
 from punt_gui.gui.tune_dialog import TuneDialog
 from punt_gui.session.session import Session
+from punt_gui.study.policy_file import save_policy
 from tests.gui.gestures import LEFT, assert_headline_is_evaluate, click, click_cell, drag, type_in
 from tests.samples import read_rows, write_plain_files
 
@@ -99,6 +102,58 @@ def test_notes_are_on_disk_without_closing_and_stay_text(app, small_file):
     assert (panel.note.text(), panel.label.text(), panel.flag.isChecked()) == ("", "a.1.1", True)
 
 
+def test_a_reference_is_corrected_among_the_neighbours_and_restored_in_the_list(app, tmp_path):
+    QTest.keyClick(app.find("rho1"), Qt.Key.Key_End)
+    app.window.menus.policies.write(save_policy, tmp_path / "p.json")
+    app.settle()
+    app.window.menus.policies.compare(tmp_path / "p.json")
+    app.settle()
+    before, panel = app.outcome.to_json(), app.explorer.inspectors.bring_up("Neighbours")
+    click_cell(panel.hits, 0)
+    reference, own, _ = next(panel.hits.listing.rows())
+    type_in(panel.label, "a.0.1")
+    app.settle()
+    assert (next(panel.hits.listing.rows())[:2], listed(app)[0][2]) == ((reference, "a.0.1"), "a.0.1")
+    assert "old class stays in the scores of the SVM" in app.window.statusBar().currentMessage()
+    assert f"0 fixed, {app.outcome.wrong - before['wrong']} broken" in app.explorer.domains.status.text()
+    assert_headline_is_evaluate(app)
+
+    app.window.menus.actions["Correct labels"].trigger()
+    app.settle()
+    dialog = app.window.findChild(CorrectionsDialog)
+    assert list(dialog.table.listing.rows()) == [(reference, "reference", own.removesuffix(" (true)"), "a.0.1")]
+    type_in(dialog.domain, "nobody")
+    assert "no domain 'nobody'" in dialog.message.text()
+    click_cell(dialog.table, 0)
+    click(dialog.restore)
+    dialog.reject()
+    app.settle()
+    assert app.outcome.to_json() == before
+
+
+def test_the_window_follows_its_study_and_saves_over_none_of_its_files(app, small, small_file, tmp_path):
+    moved = small_file.rename(tmp_path / "moved.punt")
+    click(app.explorer.inspectors.bring_up("Why").flag)
+    app.qtbot.waitUntil(lambda: app.window.windowTitle() == "moved — Punt", timeout=30_000)
+    labels, notes = write_plain_files(small, tmp_path)[0], tmp_path / "moved.punt.notes.json"
+    writers = (
+        app.window.menus.export_notes,
+        app.window.menus.policies.report,
+        app.explorer.domains.export,
+        app.explorer.plots.error.save,
+        app.window.sidebar.player.start,
+        partial(app.window.menus.policies.write, save_policy),
+    )
+    for path in (moved, notes, labels):
+        before = path.read_bytes()
+        for write in writers:
+            write(path)
+            app.settle()
+            assert app.problems.pop().startswith(f"{path}: ")
+            app.window.findChild(QMessageBox).reject()
+        assert path.read_bytes() == before
+
+
 def test_work_that_cannot_be_saved_is_not_dropped_without_asking(app, small_file):
     notes = small_file.with_name("small.punt.notes.json")
     notes.mkdir()
@@ -147,6 +202,9 @@ def test_tune_save_apply_compare_and_report(app, small, punt, tmp_path):
     assert sum(bool(row["predicted"]) for row in read_rows(tmp_path / "out.tsv")) == app.outcome.answered
     dialog.reject()
 
+    app.session.edit(tuned=None)
+    app.window.menus.policies.take_up(tmp_path / "p.json")
+    app.settle()
     app.window.menus.policies.compare(tmp_path / "p.json")
     app.settle()
     assert "against the policy: 0 fixed, 0 broken" in app.explorer.domains.status.text()

@@ -1,8 +1,10 @@
+import pytest
 from PIL import Image
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 from punt_gui.gui import player
+from punt_gui.session.session import Session
 from tests.gui.gestures import assert_headline_is_evaluate, click
 
 
@@ -48,13 +50,35 @@ def test_presentation_mode_enlarges_and_returns(app):
     assert (app.find("rho1_value").font().pointSizeF(), app.explorer.domains.isVisible()) == (plain, True)
 
 
-def test_a_sweep_is_saved_and_is_one_step_of_undo(app, tmp_path, monkeypatch):
+def test_a_sweep_is_saved_and_puts_the_setting_back(app, tmp_path, monkeypatch):
     monkeypatch.setattr(player, "FRAMES", 4)
-    own = app.session.settings
+    own, seen = app.session.settings, []
+    app.controller.changed.connect(lambda: seen.append(app.controller.snapshot.settings.rho1))
     app.window.sidebar.player.start(tmp_path / "sweep.gif")
     app.qtbot.waitUntil((tmp_path / "sweep.gif").exists, timeout=60_000)
     app.settle()
     with Image.open(tmp_path / "sweep.gif") as animation:
-        assert (animation.n_frames, app.session.settings.rho1) == (5, 1)
-    app.controller.step(back=True)
-    assert app.session.settings == own
+        assert (animation.n_frames, min(seen), max(seen)) == (5, 0, 1)
+    assert (app.controller.snapshot.settings, list(app.session.history.past)) == (own, [])
+    assert_headline_is_evaluate(app)
+
+
+@pytest.mark.parametrize("ending", ["stop", "close", "open another", "move a slider"])
+def test_however_a_sweep_ends_the_chosen_setting_is_kept(app, small_file, ending):
+    app.controller.adjust(rho1=0.0123)
+    play = app.window.sidebar.player.play
+    click(play)
+    app.qtbot.waitUntil(lambda: app.session.settings.rho1 != 0.0123)
+    app.session.flag("=1+1", True)
+    app.controller.save()
+    assert Session.open(small_file).settings.rho1 == 0.0123
+    endings = {
+        "stop": lambda: click(play),
+        "close": app.window.close,
+        "open another": lambda: app.window.open_study(small_file),
+        "move a slider": lambda: QTest.keyClick(app.find("rho2"), Qt.Key.Key_End),
+    }
+    endings[ending]()
+    app.settle()
+    assert (play.text(), app.find("rho1_value").text(), app.session.curation.flags) == ("Play", "0.0123", {"=1+1"})
+    assert Session.open(small_file).settings.rho1 == 0.0123

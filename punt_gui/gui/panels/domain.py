@@ -85,6 +85,4 @@ class DomainPanel(Panel):
     def _correct(self) -> None:
         if self.label.isModified():
             self.label.setModified(False)
-            if not self.controller.session.correct(self._id, self.label.text()):
-                self.controller.told.emit(f"{self.label.text().strip()} is a new class: no reference has it.")
-            self.controller.refresh()
+            self.controller.correct(self._id, self.label.text())

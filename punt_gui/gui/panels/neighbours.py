@@ -1,16 +1,16 @@
 """One domain's nearest references, and its alignments to the best wrong hit and the best right one."""
 
 from PySide6.QtGui import QFont, QFontDatabase, QResizeEvent
-from PySide6.QtWidgets import QPlainTextEdit
+from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
-from punt_gui.analysis.explanation import nearest_references
+from punt_gui.analysis.explanation import Hit, nearest_references
 from punt_gui.analysis.table import Table, number
 from punt_gui.core.progress import Progress
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.listing_view import ListingView
 from punt_gui.gui.panels.base import Panel
 from punt_gui.gui.tasks import Worker
-from punt_gui.gui.widgets import row
+from punt_gui.gui.widgets import Hint, column, row
 from punt_gui.session.session import Snapshot
 
 _MOST = 50
@@ -25,17 +25,42 @@ class NeighboursPanel(Panel):
         fixed = QFont()
         fixed.setFamilies([QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family(), "monospace"])
         self.alignments.setFont(fixed)
-        layout = row(self.hits, self.alignments)
-        layout.setStretch(0, 2)
-        layout.setStretch(1, 3)
+        self._listed: list[Hit] = []
+        self._reference: Hit | None = None  # The one chosen in the list.
+        self.caption, self.label = Hint(faint=False), QLineEdit()
+        self.label.setAccessibleName("The chosen reference's class")
+        self.label.setToolTip("Type another class to correct the reference's label; empty the box to restore it")
+        self.hits.chosen.connect(lambda place: self._choose(self._listed[place].id))
+        self.label.editingFinished.connect(self._correct)
+        editor = row(self.caption, self.label)
+        editor.setStretch(0, 3)
+        editor.setStretch(1, 2)
+        layout = row(column(self.hits, editor, stretch=0, gap=2), self.alignments)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
+
+    def _choose(self, domain: str) -> int | None:
+        """Offer that reference's class for correction, or else the nearest one's. Gives its place in the list."""
+        place = next((at for at, hit in enumerate(self._listed) if hit.id == domain), 0 if self._listed else None)
+        self._reference = None if place is None else self._listed[place]
+        self.caption.setText(f"Class of {self._reference.id}" if self._reference else "")
+        self.label.setText(self._reference.name if self._reference else "")
+        self.label.setEnabled(bool(self._reference))
+        return place
+
+    def _correct(self) -> None:
+        if self._reference and self.label.isModified():
+            typed = self.label.text()
+            self.label.setText(self._reference.name)  # Until the redraw, if anything changes.
+            self.controller.correct(self._reference.id, typed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.draw(self.controller.snapshot)
 
     def draw(self, snapshot: Snapshot) -> None:
         truth, index, sequences = snapshot.outcome.truth, snapshot.domain, snapshot.sequences
-        letters = 0.6 * self.width() / self.alignments.fontMetrics().horizontalAdvance("M")
+        letters = 0.5 * self.width() / self.alignments.fontMetrics().horizontalAdvance("M")
         width = max(20, int(letters - 11) // 5 * 5)
         if index is None or self.shown == (key := (truth, index, id(sequences), width)):
             return
@@ -43,7 +68,9 @@ class NeighboursPanel(Panel):
         name, true_class = truth.ids[index], truth.names[truth.classes[index]]
         hits = nearest_references(snapshot.landscape.study, index)
         rows = [(hit.id, hit.name + " (true)" * (hit.name == true_class), number(hit.score)) for hit in hits[:_MOST]]
-        self.hits.show_table(Table("Nearest references", ("Reference", "Class", "Score"), rows))
+        self._listed = hits[:_MOST]
+        marked = self._choose(self._reference.id if self._reference else "")
+        self.hits.show_table(Table("Nearest references", ("Reference", "Class", "Score"), rows), marked)
         self._worker.cancel()
         if name not in sequences:
             self.alignments.setPlainText(

@@ -24,15 +24,20 @@ from punt_gui.study.study import SCORER_NAMES, Model, Slot, Study
 REVISION = 2  # Raise it when the evidence changes, so that no stored ranker is fed what it was not fitted on.
 
 
-def fuse(study: Study, seed: int = 0, progress: Progress = silent) -> Study:
-    """The study with a fused model of the scores that it holds, which applies to score files too."""
+def fuse(
+    study: Study, seed: int = 0, progress: Progress = silent, corrections: Mapping[str, str] | None = None
+) -> Study:
+    """The study with a fused model of the scores that it holds, which applies to score files too.
+
+    The model is fitted on the references as `corrections` has them. The study keeps its own labels.
+    """
     if study.fused:
         raise PuntError(f"the study {study.title!r} has a fused model already")
     if not study.nn:
         raise PuntError("the fused model needs the nearest neighbour's scores, and the study has only an SVM's")
     if seed < 0:
         raise PuntError("the seed must not be negative")
-    return _fitted(study, Catalogue(study.labels), {}, None, seed, progress, {}, {})
+    return _fitted(study, Catalogue(study.corrected(corrections).labels), {}, None, seed, progress, {}, {})
 
 
 def fuse_with_esm(study: Study, domains: Domains, models: Sequence[str], seed: int, runner: Runner) -> Study:

@@ -229,3 +229,12 @@ def test_the_score_command_takes_a_model(model, punt, tmp_path):
     assert punt("score", "esm", *words)[0] == 0
     assert [row["query"] == row["target"] for row in read_rows(tmp_path / "out.tsv")] == [True, False, False] * 3
     assert "only the scorer esm" in punt("score", "sw", *words)[2]
+
+
+def test_the_best_recipe_answers_with_a_references_corrected_class(study, runner, tmp_path):
+    row = study.labels.test_rows[0]
+    own = study.labels.classes[row]
+    corrections = {name: "a.0.1" for name, each in study.labels.references().items() if each == own}
+    policy = punt_gui.make_policy(study, punt_gui.Settings("fused", rho1=1), corrections=corrections)
+    new = write_fasta(tmp_path / "new.fa", [Domain("new", study.sequences[study.labels.ids[row]])])
+    assert next(punt_gui.apply_policy(policy, study=study, sequences=new, runner=runner).rows())[1] == "a.0.1"
