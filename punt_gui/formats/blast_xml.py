@@ -9,7 +9,7 @@ import numpy as np
 from punt_gui.formats.cells import key, number
 from punt_gui.formats.hit_columns import MEASURES
 from punt_gui.formats.reading import Hits, Reading, Request
-from punt_gui.formats.source import Input, decode
+from punt_gui.formats.source import Input
 from punt_gui.study.scores import Source
 
 XML_SCORES = {"bits": "bit-score", "evalue": "evalue", "raw-score": "score"}
@@ -117,7 +117,7 @@ def read_blast_xml(source: Input, request: Request) -> Reading:
         ended = False
         try:
             for count, chunk in enumerate(source.chunks(1 << 20)):
-                handler.parser.Parse(decode(chunk.lstrip() if count == 0 else chunk))
+                handler.parser.Parse((chunk.lstrip() if count == 0 else chunk).decode())
                 yield from handler.take()
             ended = True
             handler.parser.Parse("", True)

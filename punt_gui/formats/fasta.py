@@ -11,6 +11,11 @@ from punt_gui.formats.source import Input, name_fault, open_input
 
 _NOT_RESIDUES = str.maketrans("", "", " \t0123456789-.")
 _STRANGE = re.compile(r"[^A-Za-z*]")
+# What a database or a data frame writes where it has no sequence. Some would pass for peptides.
+_STAND_INS = frozenset(("NA", "NAN", "NULL", "NONE", "ERROR", "MISSING", "UNKNOWN", "OBSOLETE", "DELETED"))
+_STAND_IN_PHRASE = re.compile("UNAVAILABLE|NOTAVAILABLE|NOTFOUND|NOSEQUENCE")
+_SENTENCE = re.compile(r"[A-Z][a-z]+( [A-Za-z]+)* [a-z]+\.?")
+_ANNOTATIONS = frozenset(("ss_pred", "ss_conf", "ss_dssp", "sa_dssp"))  # In HH-suite's A3M, these are no proteins.
 
 
 class Record(NamedTuple):
@@ -46,6 +51,10 @@ def records(source: Input, note: Note = ignore) -> Iterator[Record]:
         name, *words = header.split() or [""]
         if fault := name_fault(name) if name else "the header has no id":
             raise source.refusal(fault, line)
+        if name in _ANNOTATIONS:
+            continue
+        if is_stand_in(body):
+            raise source.refusal(f"the record {name} has {body[0][:60]!r} in place of a sequence; remove it", line)
         sequence = "".join(body).translate(_NOT_RESIDUES).rstrip("*")
         if not sequence:
             raise source.refusal(f"the record {name} has no sequence", line)
@@ -61,6 +70,14 @@ def records(source: Input, note: Note = ignore) -> Iterator[Record]:
             repeats.append(f"{name} on lines {first} and {line}")
     if repeats:
         note(f"{source.path}: {len(repeats):,} records repeat an earlier one and count once ({examples(repeats)})")
+
+
+def is_stand_in(lines: list[str]) -> bool:
+    """Whether a sequence's lines are only words such as BioMart's "Sequence unavailable"."""
+    if len(lines) != 1 or len(lines[0]) > 100:
+        return False
+    letters = re.sub("[^A-Z]", "", lines[0].upper())
+    return letters in _STAND_INS or bool(_STAND_IN_PHRASE.search(letters) or _SENTENCE.fullmatch(lines[0]))
 
 
 def _entries(source: Input) -> Iterator[tuple[int, str, list[str]]]:

@@ -20,7 +20,8 @@ from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.queries import read_names
 from punt_gui.formats.reading import Hits, Reading, Request
 from punt_gui.formats.side_files import names_beside
-from punt_gui.formats.source import Input, decode
+from punt_gui.formats.source import Input
+from punt_gui.formats.unsupported import unsupported_archive
 
 _PART_CELLS = 1_000_000
 _ROWS = ("queries", "rows", "queryids", "rowids", "rownames", "query", "index", "ids", "names")
@@ -66,7 +67,8 @@ def matrix_names(
 
 
 def _name(value: object) -> str:
-    return decode(value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")).strip()
+    data = value if isinstance(value, bytes) else str(value).encode(errors="surrogatepass")
+    return data.decode(errors="replace").strip()
 
 
 def read_array(given: ScoreArray, name: str, options: ScoreOptions, kind: str = "array") -> Reading:
@@ -160,7 +162,7 @@ def read_npz(source: Input, request: Request) -> Reading:
     arrays = {}
     for info in archive.infolist():
         if not info.filename.endswith(".npy"):
-            raise source.refusal("this ZIP archive is neither an Excel workbook nor a NumPy file; unpack it first")
+            raise source.refusal(unsupported_archive(archive.namelist()))
         try:
             member = archive.open(info)
         except ZIP_DAMAGE as error:

@@ -11,7 +11,7 @@ from punt_gui.core.arrays import Floats
 from punt_gui.formats.cells import is_missing, is_number
 from punt_gui.formats.numeric import to_numbers
 from punt_gui.formats.reading import Hits, Reading, Request
-from punt_gui.formats.source import Input, decode
+from punt_gui.formats.source import Input
 
 _ABUTTING = re.compile(r"\S{10}\d\.\d{3,}(?:\s|$)")  # A name fills its ten places, and the first number follows.
 
@@ -38,7 +38,7 @@ def _rows(source: Input) -> Iterator[_Row]:
     """The count, as a row of its own, and then each row with the lines that continue it."""
     row, first = None, 1
     for chunk in source.chunks():
-        lines = decode(chunk).split("\n")[:-1]
+        lines = chunk.decode().split("\n")[:-1]
         for number, line in enumerate(lines, first):
             name, *words = line.split() or ["#"]
             if name[0] == "#":

@@ -26,8 +26,8 @@ def _refuse(cause: str) -> Reader:
     return read
 
 
-def _is_report(source: Input) -> bool:
-    return source.first_line.startswith(("BLASTP ", "PSIBLAST ", "# hmmscan ::", "# hmmsearch ::", "# phmmer ::"))
+def _is_structure(source: Input) -> bool:
+    return any(line.startswith(("ATOM      1 ", "HEADER    ", "_atom_site.", "_entry.id ")) for line in source.head)
 
 
 # (Whether a file is of the format, its reader). The first that fits reads it; any other file is taken for a table.
@@ -39,7 +39,7 @@ READERS: tuple[tuple[Callable[[Input], object], Reader], ...] = (
     (hmmer.column_names, hmmer.read_hmmer),
     (phylip.is_phylip, phylip.read_phylip),
     (is_fasta, _refuse("it holds sequences, not scores; `punt build` makes scores from sequences")),
-    (_is_report, _refuse("this report is for reading by eye; use BLAST's -outfmt 7 or HMMER's --tblout")),
+    (_is_structure, _refuse("it holds a structure, not scores; `punt build` makes scores from structures")),
 )
 
 

@@ -1,29 +1,54 @@
-"""An input file, gzipped or not, as bytes or as runs of whole lines."""
+"""An input file, packed or not, as bytes or as runs of whole lines."""
 
-import codecs
-import gzip
 import io
+import re
 import shutil
 import tempfile
-import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import IO
+
+from webencodings import iter_decode
+from xopen import xopen
 
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.formats import limits
+from punt_gui.formats.unsupported import unsupported_format
 
 CHUNK_BYTES = 8 << 20
 HEAD_BYTES = 256 << 10
+MAGIC_BYTES = 1024
 BAD_BYTE = "\ufffd"  # What a byte that is not UTF-8 reads as.
-_OTHER_PACKING = {b"BZh91AY": "bzip2", b"\xfd7zXZ": "xz", b"\x28\xb5\x2f\xfd": "Zstandard"}
+# MMseqs2, Foldseek and HH-suite end each entry of a database with a NUL. A long run of them is damage.
+_END_OF_ENTRY = re.compile(rb"^\x00{1,100}|\x00$", re.MULTILINE)
 
 
-def decode(data: bytes) -> str:
-    return data.decode(errors="replace")
+@contextmanager
+def open_nameless(path: Path) -> Iterator[IO[bytes]]:
+    """For `unpack`, which would trust a name's ending. Browsers unpack a download and leave it its .gz."""
+    with path.open("rb") as named, open(named.fileno(), "rb", closefd=False) as file:
+        yield file
+
+
+def unpack(file: IO[bytes]) -> IO[bytes]:
+    """What gzip, bzip2, xz or Zstandard has packed in an open file; else the file itself."""
+    return xopen(file, "rb", threads=0)
+
+
+def read_block(stream: IO[bytes], size: int) -> bytes:
+    """A refusal gives the cause alone."""
+    try:
+        return stream.read(size)
+    except EOFError:
+        raise PuntError("its packed data end early (it looks cut short)") from None
+    except MemoryError:
+        raise
+    except Exception as error:  # Each way of packing has its own class of error.
+        raise PuntError(f"it cannot be read ({getattr(error, 'strerror', None) or error})") from error
 
 
 def name_fault(name: str) -> str:
@@ -43,9 +68,9 @@ class Input:
         self._file, self._stack = file, stack
         self._size = file.seek(0, io.SEEK_END)
         file.seek(0)
-        self._gzipped = file.read(2) == b"\x1f\x8b"
+        self._packed = unpack(file) is not file
         self.ends_in_newline = True
-        if self._gzipped:  # Follow a swollen start to the limit now, before a slower reader works through it.
+        if self._packed:  # Follow a swollen start to the limit now, before a slower reader works through it.
             for count, _ in enumerate(self.blocks(CHUNK_BYTES), 1):
                 if not limits.PACKING * file.tell() < count * CHUNK_BYTES < 8 * limits.FREE_BYTES:
                     break
@@ -55,16 +80,14 @@ class Input:
 
     def blocks(self, size: int) -> Iterator[bytes]:
         self._file.seek(0)
-        stream = gzip.GzipFile(fileobj=self._file, mode="rb") if self._gzipped else self._file
+        stream = unpack(self._file)
         unpacked = 0
         while True:
             self.progress(f"Reading {self.path.name}", self._file.tell() / max(self._size, 1))
             try:
-                block = stream.read(size)
-            except EOFError:
-                raise self.refusal("the gzip data end early (the file looks cut short)") from None
-            except (OSError, zlib.error) as error:
-                raise self.refusal(f"cannot be read ({error})") from error
+                block = read_block(stream, size)
+            except PuntError as error:
+                raise self.refusal(str(error)) from error
             if not block:
                 return
             unpacked += len(block)
@@ -74,24 +97,32 @@ class Input:
 
     @cached_property
     def magic(self) -> bytes:
-        return next(self.blocks(64), b"")
+        return next(self.blocks(MAGIC_BYTES), b"")
 
     def unpacked(self) -> IO[bytes]:
         """The content as a real file, for formats that are not read from top to bottom."""
         file = self._file
-        if self._gzipped:
+        if self._packed:
             file = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
             file.writelines(self.blocks(CHUNK_BYTES))
         file.seek(0)
         return file
 
     def chunks(self, size: int | None = None) -> Iterator[bytes]:
-        """Runs of whole lines, each line ended by a line feed."""
+        """Runs of whole lines in UTF-8, each line ended by a line feed."""
+        if cause := unsupported_format(self.magic):
+            raise self.refusal(cause)
+        for count, chunk in enumerate(self._whole_lines(size or CHUNK_BYTES)):
+            if b"\0" in chunk and b"\0" in (chunk := _END_OF_ENTRY.sub(b"", chunk)):
+                line = 1 + chunk.count(b"\n", 0, chunk.index(b"\0"))
+                line += sum(before.count(b"\n") for before in islice(self._whole_lines(size or CHUNK_BYTES), count))
+                raise self.refusal("it holds a NUL byte, so it is damaged, or is not text in UTF-8", line)
+            yield chunk
+
+    def _whole_lines(self, size: int) -> Iterator[bytes]:
         rest = b""
-        for number, block in enumerate(self.blocks(size or CHUNK_BYTES)):
-            if number == 0:
-                self._check_text(block)
-                block = block.removeprefix(codecs.BOM_UTF8)
+        texts, _ = iter_decode(self.blocks(size), "utf-8")  # Or UTF-16, if the file starts with its mark.
+        for block in map(str.encode, texts):
             # A carriage return at the very end may be half of a line end.
             cut = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
             if len(rest) + (0 if cut else len(block)) > limits.LINE_BYTES:
@@ -100,7 +131,7 @@ class Input:
                 yield _line_feeds(rest + memoryview(block)[:cut])
                 rest = b""
             rest += block[cut:]
-        self.ends_in_newline = not rest.strip() or rest.endswith(b"\r")
+        self.ends_in_newline = not rest.strip(b" \t\0") or rest.endswith(b"\r")
         if rest:
             yield _line_feeds(rest + b"\n")
 
@@ -108,7 +139,7 @@ class Input:
         """The lines that are not blank, stripped, with their numbers."""
         first = 1
         for chunk in self.chunks(HEAD_BYTES):
-            lines = decode(chunk).split("\n")[:-1]
+            lines = chunk.decode().split("\n")[:-1]
             yield from ((number, text) for number, line in enumerate(lines, first) if (text := line.strip()))
             first += len(lines)
 
@@ -118,7 +149,7 @@ class Input:
         lines: list[str] = []
         size = content = 0
         for chunk in self.chunks(HEAD_BYTES):
-            fresh = decode(chunk).split("\n")[:-1]
+            fresh = chunk.decode().split("\n")[:-1]
             lines += fresh
             size += len(chunk)
             content += sum(1 for line in fresh if line and not line.startswith("#"))
@@ -131,13 +162,6 @@ class Input:
         """The first line that is not blank, stripped; "" in an empty file."""
         return next(filter(None, map(str.strip, self.head)), "")
 
-    def _check_text(self, start: bytes) -> None:
-        for magic, packing in _OTHER_PACKING.items():
-            if start.startswith(magic):
-                raise self.refusal(f"it is packed with {packing}; unpack it, or pack it with gzip")
-        if b"\0" in start[:4096]:
-            raise self.refusal("it is not UTF-8 text, nor another format that Punt reads; save UTF-16 text as UTF-8")
-
 
 def _line_feeds(data: bytes) -> bytes:
     return data.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in data else data
@@ -147,7 +171,7 @@ def _line_feeds(data: bytes) -> bytes:
 def open_input(path: str | Path, progress: Progress = silent) -> Iterator[Input]:
     with ExitStack() as stack:
         try:
-            file: IO[bytes] = stack.enter_context(Path(path).open("rb"))
+            file = stack.enter_context(open_nameless(Path(path)))
             if not file.seekable():  # A pipe.
                 pipe, file = file, stack.enter_context(tempfile.TemporaryFile())
                 shutil.copyfileobj(pipe, file)

@@ -6,6 +6,7 @@ from pathlib import Path, PurePath
 from typing import NamedTuple
 
 import numpy as np
+import webencodings
 
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
@@ -14,7 +15,7 @@ from punt_gui.formats.structures_atoms import read_backbone
 from punt_gui.formats.structures_files import Member, members
 from punt_gui.formats.structures_states import read_states, states_of
 
-_ENDING = re.compile(r"(?<=.)(\.(pdb\d*|ent|brk|cif|mmcif|pdbx))?(\.gz)?$", re.IGNORECASE)
+_ENDING = re.compile(r"(?<=.)(\.(pdb\d*|ent|brk|cif|mmcif|pdbx))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,7 +62,8 @@ def _is_fasta(path: Path) -> bool:
     if path.is_dir():
         return False
     with open_input(path) as source:
-        return bool(re.match(rb"(\xef\xbb\xbf)?(\s|[#;].*\n)*>", next(source.blocks(4096), b"")))
+        start, _ = webencodings.decode(next(source.blocks(4096), b""), "utf-8")
+        return bool(re.match(r"(\s|[#;].*\n)*>", start))
 
 
 def _structure(member: Member) -> Structure:

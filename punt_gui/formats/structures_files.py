@@ -1,6 +1,5 @@
 """The files in a folder or an archive, one at a time. Nothing is unpacked to disk."""
 
-import gzip
 import io
 import lzma
 import os
@@ -14,6 +13,7 @@ from typing import IO, NamedTuple
 
 from punt_gui.core.errors import PuntError
 from punt_gui.formats import limits
+from punt_gui.formats.source import open_input, open_nameless, read_block, unpack
 
 FILE_BYTES = 256 << 20
 _DAMAGE = (OSError, EOFError, zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError, RuntimeError)
@@ -25,22 +25,20 @@ class Member(NamedTuple):
     done: float  # The share of the whole that lies before it.
 
     def read(self) -> bytes:
-        """The content, gunzipped. A refusal gives the cause alone."""
+        """The content, unpacked. A refusal gives the cause alone."""
         try:
             if (file := self.open()) is None:
                 raise PuntError("it is neither a plain file nor a link to one")
             with file:
                 data = _bounded(file)
-            return _bounded(gzip.GzipFile(fileobj=io.BytesIO(data))) if data.startswith(b"\x1f\x8b") else data
-        except EOFError:
-            raise PuntError("its packed data end early (it looks cut short)") from None
+            return _bounded(unpack(io.BytesIO(data)))
         except (*_DAMAGE, KeyError) as error:
             raise PuntError(f"it cannot be read ({getattr(error, 'strerror', None) or error})") from error
 
 
-def _bounded(file: IO[bytes] | gzip.GzipFile) -> bytes:
+def _bounded(file: IO[bytes]) -> bytes:
     data = bytearray()
-    while block := file.read(1 << 20):
+    while block := read_block(file, 1 << 20):
         data += block
         if len(data) > FILE_BYTES:
             raise PuntError(f"it is over the limit of {FILE_BYTES >> 20} MB")
@@ -54,7 +52,7 @@ def members(path: Path) -> Iterator[Member]:
             yield from _in_folder(path)
         elif not path.is_file():
             raise PuntError(f"{path}: no such file or folder")
-        elif tarfile.is_tarfile(path):
+        elif _is_tar(path):
             yield from _in_tar(path)
         elif path.suffix.lower() == ".zip" or zipfile.is_zipfile(path):
             yield from _in_zip(path)
@@ -92,9 +90,14 @@ def _check_packing(path: Path, unpacked: int) -> None:
         raise PuntError(f"{path}: {limits.TOO_PACKED}; unpack it first if it is real")
 
 
+def _is_tar(path: Path) -> bool:
+    with open_input(path) as source:
+        return source.magic[257:262] == b"ustar" or tarfile.is_tarfile(io.BytesIO(source.magic))
+
+
 def _in_tar(path: Path) -> Iterator[Member]:
     size = path.stat().st_size
-    with path.open("rb") as file, tarfile.open(fileobj=file) as archive:
+    with open_nameless(path) as file, tarfile.open(fileobj=unpack(file), mode="r:") as archive:
         for info in archive:
             _check_packing(path, info.offset_data + info.size)
             if not info.isdir() and _is_shown(info.name):

@@ -3,12 +3,13 @@
 from collections.abc import Callable
 
 from punt_gui.core.errors import PuntError
-from punt_gui.formats.excel import choose_sheet, is_workbook, sheets
+from punt_gui.formats.excel import choose_sheet, is_workbook, open_zip, sheets
 from punt_gui.formats.frame_table import is_parquet, parquet_table
 from punt_gui.formats.options import LabelOptions, ScoreOptions
 from punt_gui.formats.source import Input
 from punt_gui.formats.table import Table
 from punt_gui.formats.text_table import TextTable
+from punt_gui.formats.unsupported import unsupported_archive
 
 
 def is_binary(source: Input) -> bool:
@@ -20,6 +21,10 @@ def open_table(source: Input, options: ScoreOptions | LabelOptions, fits: Callab
     if is_parquet(source):
         return parquet_table(source)
     if not is_workbook(source):
+        if source.magic.startswith(b"PK\x03\x04"):
+            raise source.refusal(unsupported_archive(open_zip(source).namelist()))
+        if is_binary(source):
+            raise source.refusal("this is a NumPy array, which can hold only scores; save it as text")
         return TextTable(source)
 
     def is_wanted(table: Table) -> bool:

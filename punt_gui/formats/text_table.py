@@ -10,7 +10,7 @@ import polars as pl
 from punt_gui.core.arrays import Ints, offsets
 from punt_gui.formats import cells, limits
 from punt_gui.formats.numeric import to_numbers
-from punt_gui.formats.source import Input, decode
+from punt_gui.formats.source import Input
 from punt_gui.formats.table import SAMPLE_CELLS, TITLE_ROWS, Layout, Piece, Row, Table
 
 CONVERGED = "Search has CONVERGED!"  # PSI-BLAST writes this among its rows, with no comment sign.
@@ -47,7 +47,7 @@ def count_bytes(data: bytes, character: str) -> int:
 def numbered(chunk: bytes, first: int) -> pl.DataFrame:
     """The columns `number` and `line`."""
     # The blank line in front keeps Polars from taking the text's first bytes for the mark of a packed file.
-    lines = pl.read_lines(b"\n" + (chunk if chunk.isascii() else decode(chunk).encode()))
+    lines = pl.read_lines(b"\n" + chunk)
     return lines.slice(1).with_row_index("number", first)
 
 
@@ -150,7 +150,6 @@ class TextTable(Table):
                 separator=self.separator,
                 schema=schema,
                 columns=sorted({*texts, *numbers}),
-                encoding="utf8" if chunk.isascii() else "utf8-lossy",
                 quote_char='"' if b'"' in chunk else None,
             )
         except pl.exceptions.PolarsError:

@@ -74,7 +74,7 @@ def test_what_is_left_out_is_told(world):
         (b"id,class,split\nx,a,tarin\n", "line 2: the split 'tarin'"),
         (b"id,class\nx,a\ny,caf\xe9\n", "line 3: .* not UTF-8"),
         (b"id,class\nx,a\n,b\n", "line 3: the row has no id"),
-        ("id,class\nx,a\n".encode("utf-16"), "UTF-16"),
+        ("id,class\nx,a\n".encode("utf-16-le"), "line 1: it holds a NUL byte"),
         (b">x a.1.1.1\nAC\n>y kinase\nAC\n", "line 3: the header of y has no SCOP code"),
         (b"", "empty"),
     ],
@@ -95,11 +95,33 @@ def test_fasta_as_people_save_it(world):
 
 
 @pytest.mark.parametrize(
+    "text",
+    [
+        ">x\nACD\n>y\nK-e\n\0",
+        ">x\nACD\n\0>y\nKE\0",
+        "#3\t1\n>ss_pred\nCHH\n>ss_conf\n987\n>x\nACD\n>y\nKE\n\0\n",
+        ">x\nac d\n>y\nK E\n",
+    ],
+)
+def test_a3m_as_search_programs_leave_it(world, text):
+    assert [(one.id, one.sequence) for one in read_fasta(world.write("a", text))] == [("x", "ACD"), ("y", "KE")]
+
+
+@pytest.mark.parametrize(
     ("text", "cause"),
     [
         (">x\nAC\n>x\nAD\n", "lines 1 and 3 give the id x two different sequences"),
         (">x\n>y\nAC\n", "line 1: the record x has no sequence"),
         (">x\nAC>y\n", "holds '>'"),
+        (
+            ">x\nAC\n>y\nSequence unavailable\n",
+            "line 3: the record y has 'Sequence unavailable' in place of a sequence",
+        ),
+        (">y\nSEQUENCEUNAVAILABLE\n", "the record y has"),
+        (">y\nNo UTR is annotated for this transcript\n", "the record y has 'No UTR"),
+        (">y\nnan\n", "the record y has 'nan'"),
+        (">y\nNA\n", "the record y has 'NA'"),
+        (">x\nAC\nD\0E\n", "line 3: it holds a NUL byte"),
         ("ACDE\n", "line 1: this is not FASTA"),
         ("\n", "empty"),
     ],

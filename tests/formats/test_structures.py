@@ -10,12 +10,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import punt_gui
 from punt_gui.core.errors import PuntError
 from punt_gui.formats import structures_files
 from punt_gui.formats.structures import read_structures
 from punt_gui.formats.structures_atoms import read_backbone
 from punt_gui.formats.structures_pdb import Trace, pdb_text
 from punt_gui.formats.structures_states import states_of
+from tests.formats.test_packing import PACKERS
 from tests.scorers.structure.chains import fold
 
 TRACE = fold(1, 20).round(3)
@@ -36,6 +38,10 @@ def hetero(line, name):
     return put(put(line, 0, "HETATM"), 17, name)
 
 
+def far(line):
+    return put(line, 30, f"{float(line[30:38]) + 90:8.3f}")
+
+
 def as_cif(text):
     structure = gemmi.read_pdb_string(text)
     structure.setup_entities()
@@ -52,6 +58,8 @@ def tar_of(files, packing=""):
     return buffer.getvalue()
 
 
+# Two chains with one letter, each numbered from 1.
+TWINS = [put(line, 22, f"{at % 10 + 1:4}") for at, line in enumerate(LINES)]
 ORDINARY = {
     "plain": LINES,
     "models": ["MODEL        1", *LINES, "ENDMDL", "MODEL        2", *map(shifted, LINES), "ENDMDL"],
@@ -74,6 +82,35 @@ ORDINARY = {
         hetero(put(LINES[0], 12, "CA  "), " CA A 101"),
         hetero(LINES[0], "GLY A 102"),
     ],
+    "chains that share a letter": [*TWINS[:10], "TER", *TWINS[10:], "TER"],
+    "chains that share a letter, with no TER": TWINS,
+    "a free glutamate with no TER": [*LINES, far(hetero(LINES[0], "GLU A 401")), "TER"],
+    "a free glutamate with the next number": [*LINES, far(hetero(LINES[0], "GLU A  21"))],
+    "a free glutamate first": [far(hetero(LINES[0], "GLU A 401")), *LINES],
+    "a free glutamate between chains": [
+        *LINES[:10],
+        far(hetero(LINES[0], "GLU A 401")),
+        *(put(line, 21, "B") for line in LINES[10:]),
+    ],
+    "a free glutamate under ATOM": [*LINES, "TER", far(put(LINES[0], 17, "GLU A 401"))],
+    "a free selenomethionine": [*LINES, far(hetero(LINES[0], "MSE A 401"))],
+    "a bound dipeptide": [*LINES, far(hetero(LINES[0], "ALA A 401")), far(hetero(LINES[1], "DAL A 402"))],
+    "a modified residue before a TER": [*LINES[:10], hetero(LINES[10], "MSE"), "TER", *LINES[11:], "TER"],
+    "a modified last residue after the TER": [*LINES[:19], "TER", hetero(LINES[19], "PTR"), "END"],
+    "a modified first residue before a TER": [hetero(LINES[0], "DAL"), "TER", *LINES[1:], "TER"],
+    "modified residues listed last": [
+        *LINES[1:10],
+        *LINES[11:],
+        "TER",
+        hetero(LINES[0], "DAL"),
+        hetero(LINES[10], "MSE"),
+    ],
+    "all under HETATM": [put(line, 0, "HETATM") for line in LINES],
+    "locations listed apart": [
+        *(put(line, 16, "A") for line in LINES),
+        *(put(shifted(line), 16, "B") for line in LINES),
+    ],
+    "an atom given twice": [*LINES[:5], LINES[4], *LINES[5:]],
     "force field names": [line.replace("HIS", "HSD").replace("CYS", "CYX") for line in LINES],
     "line numbers": [f"{line[:72]}1ABC{number:4}" for number, line in enumerate(LINES, 116)],
     "short lines, from Windows": ["\ufeff" + LINES[0], *(line[:54] + "\r" for line in LINES[1:])],
@@ -87,11 +124,87 @@ def test_ordinary_files_give_the_same_backbone(name):
     assert backbone.atoms[:, 0] == pytest.approx(TRACE)
 
 
-@pytest.mark.parametrize("name", ["models", "alternate locations", "insertion codes", "selenomethionine", "chains"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "models",
+        "alternate locations",
+        "insertion codes",
+        "selenomethionine",
+        "chains",
+        "a free glutamate with no TER",
+        "a modified last residue after the TER",
+    ],
+)
 def test_mmcif_gives_the_same(name):
     backbone = read_backbone(as_cif("\n".join(ORDINARY[name])).encode())
     assert backbone.sequence == SEQUENCE
     assert backbone.atoms[:, 0] == pytest.approx(TRACE)
+
+
+@pytest.mark.parametrize("between", [["TER"], []])
+def test_a_homodimer_with_one_letter_keeps_both_chains(between):
+    backbone = read_backbone("\n".join([*LINES, *between, *map(far, LINES)]).encode())
+    assert backbone.sequence == SEQUENCE * 2
+    assert backbone.atoms[20:, 0] == pytest.approx(TRACE + np.array([90, 0, 0]), abs=1e-3)
+
+
+@pytest.mark.parametrize("kept", [[*range(8), 10, *range(13, 20)], [10, *range(13, 20), 19], [*range(8), 10]])
+def test_a_modified_residue_between_gaps_is_no_ligand(kept):
+    kept = sorted(set(kept))
+    lines = [hetero(LINES[at], "MSE") if at == 10 else LINES[at] for at in kept]
+    assert read_backbone("\n".join(lines).encode()).sequence == "".join(SEQUENCE[at] for at in kept)
+
+
+def test_a_ligand_that_touches_the_chain_s_end_is_not_bonded_to_it():
+    def residue(line):
+        x = float(line[30:38])
+        return [
+            put(put(line, 12, name), 30, f"{x + shift:8.3f}")
+            for name, shift in ((" N  ", -1.4), (" CA ", 0), (" C  ", 1.5))
+        ]
+
+    touching = put(hetero(LINES[19], "GLY A 401"), 38, f"{TRACE[19, 1] + 4:8.3f}")
+    lines = [atom for line in (*LINES, touching) for atom in residue(line)]
+    assert read_backbone("\n".join(lines).encode()).sequence == SEQUENCE
+
+
+def atom_site(without=()):
+    rows = [
+        {"group_PDB": "ATOM", "id": at, "label_atom_id": "CA", "label_alt_id": ".", "label_comp_id": line[17:20]}
+        | {"label_asym_id": "A", "label_seq_id": at, "auth_seq_id": at, "pdbx_PDB_model_num": 1}
+        | dict(zip(("Cartn_x", "Cartn_y", "Cartn_z"), xyz, strict=True))
+        for at, (line, xyz) in enumerate(zip(LINES, TRACE, strict=True), 1)
+    ]
+    tags = [tag for tag in rows[0] if tag not in without]
+    lines = ["data_x", "loop_", *(f"_atom_site.{tag}" for tag in tags)]
+    return "\n".join(lines + [" ".join(str(row[tag]) for tag in tags) for row in rows]).encode()
+
+
+@pytest.mark.parametrize("column", ["label_alt_id", "id", "group_PDB", "label_asym_id", "label_seq_id", "auth_seq_id"])
+def test_mmcif_needs_only_names_and_coordinates(column):
+    assert read_backbone(atom_site([column])).sequence == SEQUENCE
+
+
+@pytest.mark.parametrize("column", ["Cartn_y", "label_comp_id"])
+def test_a_column_that_mmcif_cannot_do_without_is_named(column):
+    with pytest.raises(PuntError, match=f"no column {column}"):
+        read_backbone(atom_site([column]))
+
+
+@pytest.mark.parametrize("ending", PACKERS)
+def test_any_packing_of_a_file_or_an_archive(tmp_path, ending):
+    (tmp_path / f"a.pdb.{ending}").write_bytes(PACKERS[ending](PDB.encode("utf-16")))
+    (tmp_path / "set").write_bytes(PACKERS[ending](tar_of({"a.pdb": PDB.encode()})))
+    for name in (f"a.pdb.{ending}", "set"):
+        found = punt_gui.read_structures(tmp_path / name).domains
+        assert [(one.id, one.sequence) for one in found] == [("a", SEQUENCE)]
+
+
+def test_binary_cif_is_named(tmp_path):
+    (tmp_path / "a.bcif").write_bytes(b"\x83\xa7encoder\xa3abc\xa7version\xa50.3.0\xaadataBlocks\x91\xaa_atom_site")
+    with pytest.raises(PuntError, match="a.bcif: this is BinaryCIF.*save it as PDB or mmCIF"):  # noqa: RUF043
+        read_structures(tmp_path / "a.bcif")
 
 
 @pytest.mark.parametrize("kind", ["folder", "zip", "", "gz", "bz2", "xz"])
