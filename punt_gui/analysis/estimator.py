@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, clone
+from sklearn.multiclass import OneVsOneClassifier, OneVsRestClassifier
+from sklearn.pipeline import Pipeline
 from sklearn.utils import _safe_indexing, get_tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import (
@@ -12,6 +14,7 @@ from sklearn.utils.validation import (
     check_random_state,
     column_or_1d,
     indexable,
+    validate_data,
 )
 
 from punt_gui.core.arrays import Floats, Ints, strings
@@ -25,6 +28,7 @@ from punt_gui.study.settings import Settings, ThresholdKind
 from punt_gui.study.study import Study
 
 _LRA: dict[str, Any] = {"off": "off", "primary": "nn", "secondary": "svm", "both": "both"}
+_WRAPPED = ("best_estimator_", "final_estimator_", "estimator")  # Where a classifier may keep the one that scores.
 
 
 class PuntingClassifier(ClassifierMixin, BaseEstimator):
@@ -33,6 +37,9 @@ class PuntingClassifier(ClassifierMixin, BaseEstimator):
     Both need `decision_function` or `predict_proba`. They are fitted on all but a `threshold_share` of each class,
     which sets the thresholds. The primary is not told of classes with fewer than `min_class_size` rows, as an SVM
     is not. `lra` is "off", "primary", "secondary" or "both". With `rho2` under 1, a row may get `abstain_label`.
+
+    If either takes a precomputed kernel or distances, `X` has a column for each row given to `fit`, as elsewhere in
+    scikit-learn. Each classifier then gets only the columns of the rows that it was fitted on.
 
     Fitted attributes: `classes_`, `estimators_` (the two fitted classifiers) and `policy_` (their cutoffs).
     """
@@ -69,6 +76,7 @@ class PuntingClassifier(ClassifierMixin, BaseEstimator):
         tags.input_tags.sparse = all(part.sparse for part in parts)
         tags.input_tags.allow_nan = all(part.allow_nan for part in parts)
         tags.input_tags.positive_only = any(part.positive_only for part in parts)
+        tags.input_tags.pairwise = any(part.pairwise for part in parts)
         return tags
 
     def fit(self, X: Any, y: Any) -> "PuntingClassifier":
@@ -83,27 +91,38 @@ class PuntingClassifier(ClassifierMixin, BaseEstimator):
         if not len(y):
             raise ValueError("there are no rows to fit on")
         aside = self._set_aside(codes, sizes)
-        fitting = (~aside & (sizes[codes] >= self.min_class_size), ~aside)
+        fitting = [np.flatnonzero(~aside & (sizes[codes] >= self.min_class_size)), np.flatnonzero(~aside)]
+        is_pairwise = get_tags(self).input_tags.pairwise
+        self._columns = fitting if is_pairwise else None
+        if is_pairwise:
+            _check_one_matrix_suits(self.primary, self.secondary)
+            X = validate_data(self, X, accept_sparse="csr", ensure_all_finite=False)
+            if X.shape[1] != len(y):
+                raise ValueError(f"a precomputed matrix must be square, but X has the shape {X.shape}")
         self.estimators_ = [
-            clone(each).fit(_safe_indexing(X, np.flatnonzero(rows)), codes[rows])
-            for each, rows in zip((self.primary, self.secondary), fitting, strict=True)
+            clone(each).fit(self._input(_safe_indexing(X, rows), stage), codes[rows])
+            for stage, (each, rows) in enumerate(zip((self.primary, self.secondary), fitting, strict=True))
         ]
+        for each in self.estimators_:
+            _refuse_one_versus_one(each)
         for name in ("n_features_in_", "feature_names_in_"):
-            if hasattr(self.estimators_[1], name):
+            if not is_pairwise and hasattr(self.estimators_[1], name):
                 setattr(self, name, getattr(self.estimators_[1], name))
         rows, names = np.flatnonzero(aside), self._names()
         splits = np.full(len(rows), THRESHOLD, dtype=np.int8)
         labels = Labels(strings(map(str, rows)), names[codes[rows]], strings([""] * len(rows)), splits)
-        first, second = (
-            Scores(
-                _scores(each, _safe_indexing(X, rows)) if len(rows) else np.empty((0, len(each.classes_))),
-                names[each.classes_],
-                False,
-            )
-            for each in self.estimators_
-        )
+        tables = []
+        for stage, each in enumerate(self.estimators_):
+            held_out = self._input(_safe_indexing(X, rows), stage)
+            scores = _scores(each, held_out) if len(rows) else np.empty((0, len(each.classes_)))
+            tables.append(Scores(scores, names[each.classes_], pairwise=False))
+        first, second = tables
         self.policy_ = make_policy(Study(labels, first, second), settings)
         return self
+
+    def _input(self, X: Any, stage: int) -> Any:
+        """Of a precomputed matrix, the columns of the rows that this stage's classifier is fitted on."""
+        return X if self._columns is None else X[:, self._columns[stage]]
 
     def _names(self) -> Any:
         """Names for the engine, which sort as `classes_` does."""
@@ -118,9 +137,11 @@ class PuntingClassifier(ClassifierMixin, BaseEstimator):
 
     def _decide(self, X: Any) -> tuple[Ints, Ints]:
         check_is_fitted(self)
+        if self._columns is not None:
+            X = validate_data(self, X, reset=False, accept_sparse="csr", ensure_all_finite=False)
         stages = []
-        for estimator, rule in zip(self.estimators_, self.policy_.rules, strict=True):
-            scores = _scores(estimator, X)
+        for at, (estimator, rule) in enumerate(zip(self.estimators_, self.policy_.rules, strict=True)):
+            scores = _scores(estimator, self._input(X, at))
             cells, top = cells_of(scores, 0, len(scores)), Top.empty(len(scores))
             top.fill(cells._replace(column=estimator.classes_[cells.column]))
             stages.append(rule.stage(top, self._names()))
@@ -146,6 +167,31 @@ class PuntingClassifier(ClassifierMixin, BaseEstimator):
         stage, codes = self._decide(X)
         check_consistent_length(stage, y)
         return float(np.average((stage >= 0) & (self.classes_[codes] == column_or_1d(y)), weights=sample_weight))
+
+
+def _check_one_matrix_suits(*estimators: Any) -> None:
+    """A kernel is high for close rows, and a distance is low."""
+    precomputed = {
+        name for each in estimators for name in ("kernel", "metric") if str(getattr(each, name, "")) == "precomputed"
+    }
+    if len(precomputed) > 1:
+        raise ValueError(
+            "one classifier takes X as a kernel and the other as distances. Put one of them in a pipeline that "
+            "converts it, such as make_pipeline(FunctionTransformer(lambda kernel: 1 - kernel), ...)"
+        )
+
+
+def _refuse_one_versus_one(fitted: Any) -> None:
+    """Three classes make three pairs, so the number of columns does not show such scores."""
+    inner = fitted
+    while inner is not None and not isinstance(inner, OneVsRestClassifier | OneVsOneClassifier):
+        if getattr(inner, "decision_function_shape", None) == "ovo" and len(fitted.classes_) > 2:
+            raise ValueError(
+                f"{type(inner).__name__} gives one-versus-one scores, not one score per class; "
+                "use decision_function_shape='ovr'"
+            )
+        wrapped = (getattr(inner, name, None) for name in _WRAPPED)
+        inner = inner[-1] if isinstance(inner, Pipeline) else next((each for each in wrapped if each is not None), None)
 
 
 def _scores(estimator: Any, X: Any) -> Floats:

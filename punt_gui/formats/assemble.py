@@ -17,6 +17,7 @@ from punt_gui.formats.pile import Pile, flat
 from punt_gui.formats.readers import open_scores
 from punt_gui.formats.reading import Reading, Request
 from punt_gui.formats.triangle import mirror_triangle
+from punt_gui.formats.two_classes import add_other_class, refuse_signed_predictions
 from punt_gui.study.scores import Source
 
 BATCH_CELLS = 1_000_000
@@ -35,8 +36,10 @@ class Understood:
     @classmethod
     def of(cls, scores: Any, name: str, request: Request, pile: Pile, progress: Progress) -> "Understood":
         with open_scores(scores, name, request, progress) as reading:
-            gathered = gather(reading, pile)
+            gathered = gather(reading, request, pile)
         mirror_triangle(gathered, reading, request)
+        refuse_signed_predictions(gathered, reading, request)
+        add_other_class(gathered, reading, request)
         progress("Joining the ids", None)
         joined = join(gathered, reading, request)
         return cls(reading, gathered, joined, interpret(gathered, joined, reading, request))

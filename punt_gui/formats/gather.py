@@ -11,7 +11,8 @@ from punt_gui.core.sparse import Cells
 from punt_gui.formats import limits
 from punt_gui.formats.numbering import Numbering
 from punt_gui.formats.pile import Pile
-from punt_gui.formats.reading import Hits, Reading
+from punt_gui.formats.reading import Hits, Reading, Request
+from punt_gui.formats.stand_ins import StandIns
 
 
 @dataclass
@@ -43,11 +44,12 @@ class Gathered:
             self.minus_ones += int(np.count_nonzero(values == -1))
 
 
-def gather(reading: Reading, pile: Pile) -> Gathered:
+def gather(reading: Reading, request: Request, pile: Pile) -> Gathered:
     queries, targets = Numbering(reading, "query"), Numbering(reading, "target")
     gathered = Gathered(pile, [], [])
     seen: dict[int, tuple[int, int]] = {}
     columns = None
+    stand_ins = StandIns(reading, request)
 
     def add_hits(hits: Hits, rows: Ints) -> None:
         pile.add(Cells(rows, targets.scattered(hits.targets, hits.lines), np.ascontiguousarray(hits.values)))
@@ -55,7 +57,7 @@ def gather(reading: Reading, pile: Pile) -> Gathered:
     # The next part is parsed while the targets are numbered.
     with ThreadPoolExecutor(1) as helper:
         waiting: Future[None] = helper.submit(lambda: None)
-        for hits in reading.parts:
+        for hits in map(stand_ins.removed_from, reading.parts):
             rows = queries(hits.queries, hits.lines)
             if hits.values.ndim == 2:
                 gathered.is_matrix = True
@@ -72,9 +74,11 @@ def gather(reading: Reading, pile: Pile) -> Gathered:
                 waiting.result()
                 waiting = helper.submit(add_hits, hits, rows)
             gathered.tally(hits.values)
+            stand_ins.watch(hits, (gathered.lowest, gathered.highest))
             if gathered.count > limits.SCORES:
                 raise PuntError(f"{reading.name}: it holds over the limit of {limits.SCORES:,} scores")
         waiting.result()
+    stand_ins.check((gathered.lowest, gathered.highest))
     gathered.queries, gathered.targets = queries.names(), targets.names()
     return gathered
 

@@ -14,6 +14,7 @@ SCOP_CODE = re.compile(r"[a-z]\.\d+\.\d+(?:\.\d+)?", re.I)
 _HEADER_CODE = re.compile(r"(?:^|[ /|])([a-z]\.\d+\.\d+\.\d+)(?=$|[ /|])")
 _CATH_ROW = re.compile(r"\w{7}(?:\s+\d+){10}\s+[\d.]+")
 _SCOP_ROW = re.compile(r"\S+\s+\w{4}\s+\S+\s+[a-z]\.\d+\.\d+\.\d+\s+\d+(?:\s+cl=\S+)?")
+_SCOP_DESCRIPTION = re.compile(r"\d+\s+(?:cl|cf|sf|fa|dm|sp|px)\s+[a-z](?:\.\d+)*\s")
 _SCOP2_CODES = re.compile(r"\bCF=(\d+),SF=(\d+),FA=(\d+)$")
 
 
@@ -95,6 +96,7 @@ def _ecod_header(source: Input) -> tuple[int, list[str]]:
 
 def _ecod(source: Input, options: LabelOptions) -> Iterator[Entry]:
     start, names = _ecod_header(source)
+    id_column = "uid" if "uid" in names and key(str(options.id_column)) in ("uid", "1") else "ecod_domain_id"
     needed = max(at for at, name in enumerate(names) if name in ("ecod_domain_id", "f_id", "t_id"))
     for number, line in _rows(source):
         if number <= start:
@@ -107,7 +109,7 @@ def _ecod(source: Input, options: LabelOptions) -> Iterator[Entry]:
         if "f_id" not in row and row.get("f_name", "") not in ("", "F_UNCLASSIFIED"):
             codes.append(row["f_name"])
         family = ".".join(codes) if len(codes) > 3 else ""
-        yield Entry(number, row["ecod_domain_id"], (codes[0], ".".join(codes[:2]), family))
+        yield Entry(number, row[id_column], (codes[0], ".".join(codes[:2]), family))
 
 
 class Hierarchy(NamedTuple):
@@ -121,9 +123,7 @@ HIERARCHIES = (
     Hierarchy("FASTA with ASTRAL headers", is_fasta, _astral),
     Hierarchy("ECOD domain list", lambda source: _ecod_header(source)[0], _ecod),
     Hierarchy("SCOP dir.cla list", lambda source: _SCOP_ROW.fullmatch(_first_row(source)), _scop),
-    Hierarchy(
-        "SCOP dir.des list", lambda source: re.match(r"\d+\tcl\t[a-z]\t", _first_row(source)), _scop_descriptions
-    ),
+    Hierarchy("SCOP dir.des list", lambda source: _SCOP_DESCRIPTION.match(_first_row(source)), _scop_descriptions),
     Hierarchy("SCOP2 scop-cla list", lambda source: _SCOP2_CODES.search(_first_row(source)), _scop2, overlaps=True),
     Hierarchy("CATH domain list", lambda source: _CATH_ROW.fullmatch(_first_row(source)), _cath),
 )

@@ -5,21 +5,28 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from punt_gui.formats import rounds
 from punt_gui.formats.blast_comments import Commentary, program_of, read_commentary
 from punt_gui.formats.cells import find_column, key
-from punt_gui.formats.hit_columns import BLAST_COLUMNS, QUERY, measures, score_column, sides
+from punt_gui.formats.column_roles import is_prediction
+from punt_gui.formats.hit_columns import QUERY, score_column, sides
 from punt_gui.formats.ids import Names
 from punt_gui.formats.reading import Hits, Reading, Request
+from punt_gui.formats.rounds import UnmarkedRounds, outside
+from punt_gui.formats.search_columns import BLAST_COLUMNS, FOLDSEEK_SERVER_COLUMNS, measures
 from punt_gui.formats.table import Layout, Table
 from punt_gui.formats.text_table import TextTable
+
+_FOLDSEEK_MODES = {
+    "tm-score": "TM-align mode, in which the E-value column holds a TM-score",
+    "lol-score": "LoLalign mode, in which the E-value column holds a LoL-score",
+}
 
 
 def read_hit_list(table: Table, layout: Layout, request: Request, said: Commentary | None = None) -> Reading:
     options = request.options
     query, target, oriented = sides(table, layout, request)
-    score = score_column(table, layout, request, (query, target))
     kinds = measures(layout)
+    score = score_column(table, layout, kinds, request, (query, target))
     reading = Reading(table.name, f"hit list ({table.format})", layout.describe(score), iter(()), kinds[score])
     reading.unit = table.unit
     searched = "evalue" in kinds or "bits" in kinds
@@ -28,16 +35,20 @@ def read_hit_list(table: Table, layout: Layout, request: Request, said: Commenta
         reading.notes.append(f"queries from {layout.describe(query)}, targets from {layout.describe(target)}")
     if tuple(layout.names[:12]) == BLAST_COLUMNS:
         reading.format = f"BLAST-style hit list ({table.format})"
-    if kinds[score] == "tm-score" and key(layout.names[score]) == "evalue":
-        reading.notes.append("this is Foldseek's TM-align mode, in which the E-value column holds a TM-score")
+    if is_from_server := tuple(layout.names[:13]) == FOLDSEEK_SERVER_COLUMNS[:13]:
+        reading.format = f"hit list of Foldseek's web server ({table.format})"
+    if key(layout.names[score]) == "evalue" and kinds[score] in _FOLDSEEK_MODES:
+        reading.notes.append(f"this is Foldseek's {_FOLDSEEK_MODES[kinds[score]]}")
+    if options.target is None and not reading.oriented and not is_prediction(layout.names[target]):
+        reading.doubtful_targets = layout.describe(target)
     if "evalue" in kinds and kinds[score] != "evalue":
         at = kinds.index("evalue")
         reading.instead = f"the E-value (column {at + 1}) could be used instead: {options.flag('score', str(at + 1))}"
 
-    edges = np.array(_replaced_rounds(table, layout, (query, target), request, said), dtype=np.int64).ravel()
+    rounds = said or UnmarkedRounds(table, layout, (query, target), options)
+    edges = np.array([] if options.rounds == "best" else rounds.replaced, dtype=np.int64).ravel()
     if len(edges):
         reading.notes.append(f"only each query's last PSI-BLAST round counts ({options.flag('rounds', 'best')}: any)")
-    rounds_are_settled = bool(len(edges) or said or options.rounds or _says_converged(table))
     mirror = find_column(layout.names, {"tm1": ["tm2"], "tm2": ["tm1"]}.get(key(layout.names[score]), []))
     if mirror is not None:
         reading.format = "US-align table"
@@ -47,42 +58,23 @@ def read_hit_list(table: Table, layout: Layout, request: Request, said: Commenta
         in_last_block = 0
         for piece in table.pick(layout, [query, target], [score] if mirror is None else [score, mirror]):
             hits = Hits(piece.texts[0], piece.texts[1], piece.numbers[:, 0], piece.lines)
+            if is_from_server:  # It gives each target's whole header.
+                hits = hits._replace(targets=hits.targets.str.replace(r"\s.*", ""))
             in_last_block += int((piece.lines > said.last_block[0]).sum()) if said else 0
             if mirror is not None:
                 yield from _both_ways(hits, piece.numbers[:, 1], request)
             else:
-                yield _without_blanks(hits.take(rounds.outside(piece.lines, edges)) if len(edges) else hits)
+                yield _without_blanks(hits.take(outside(piece.lines, edges)) if len(edges) else hits)
         if said and not said.finished and in_last_block < said.last_block[1]:
             cause = f"{said.last_block[1]} hits are announced and {in_last_block} follow (the file looks cut short)"
             raise table.refusal(cause, said.last_block[0])
-        if _says_converged(table) and not rounds_are_settled:
-            flags = f"{options.flag('rounds', 'last')} or {options.flag('rounds', 'best')}"
-            raise options.question("rounds", f"{table.name}: only a part of it looks like PSI-BLAST's; use {flags}")
+        if isinstance(rounds, UnmarkedRounds):
+            rounds.check_rest()
         if searched and isinstance(table, TextTable) and not table.source.ends_in_newline:
             reading.warnings.append("its last line has no line end, so the search may have been cut short")
 
     reading.parts = parts()
     return reading
-
-
-def _says_converged(table: Table) -> bool:
-    return isinstance(table, TextTable) and table.saw_converged
-
-
-def _replaced_rounds(
-    table: Table, layout: Layout, columns: tuple[int, int], request: Request, said: Commentary | None
-) -> list[tuple[int, int]]:
-    options = request.options
-    if options.rounds == "best":
-        return []
-    if said:
-        return said.replaced
-    if not (options.rounds or _says_converged(table) or rounds.looks_iterated(layout, *columns)):
-        return []
-    if not rounds.round_columns(layout):
-        cause = "PSI-BLAST's rounds cannot be told apart without E-values; use -outfmt 7"
-        raise options.question("rounds", f"{table.name}: {cause}, or {options.flag('rounds', 'best')}")
-    return list(rounds.unmarked_rounds(table, layout, *columns))
 
 
 def _without_blanks(hits: Hits) -> Hits:

@@ -14,8 +14,11 @@ _CHAIN = r"(?:_MODEL_\d+)?(?:[_:](?P<chain>\w{1,4}))?"
 _EXTENSION = re.compile(rf"\.(?:pdb\d?|ent|cif|mmcif|bcif|fa|faa|fasta|hmm|a3m|sto|aln)(?:\.gz)?{_CHAIN}$", re.I)
 _BARE_CHAIN = re.compile(r"(?:_MODEL_\d+)?(?:_[A-Za-z0-9]|_[A-Z]{2}|:\w{1,4})$")
 _VERSION = re.compile(r"(?<=^[A-Za-z]\w{4})(\w*)\.\d+$")
-_HEADING = re.compile(r"^(?:prob|proba|probability|score|decision|margin|class)[_: ]", re.I)
-_SCOP_SUFFIX = re.compile(r"/[a-z](?:\.\d+){3}$")
+_HEADING = re.compile(r"^\.?(?:p|prob|proba|probability|pred|score|decision|margin|class)[_: .]", re.I)
+_CODE_SUFFIX = re.compile(r"(?<=.)(?:/[a-z](?:\.\d+){3}|\|(?:[a-z]|\d+)(?:\.\d+){2,3}(?:\|.*)?)$")  # SCOP's or ECOD's.
+_ECOD_NUMBER = re.compile(r"^(?:ECOD_\d+_|\d+\|(?=e\d\w{3}|[^|]+\|\d+\.\d+\.\d))([^|]+).*")  # Its uid before the id.
+_RANGE = re.compile(r"(?<=.)[/_:(\[](-?\d+[A-Z]?--?\d+[A-Z]?(?:[_,]-?\d+[A-Z]?--?\d+[A-Z]?)*)[)\]]?$")
+_FOLDER = re.compile(r".*[/\\](?=.)")
 _GENETIC_DOMAIN = re.compile(r"^g(?=\d\w{3}\.\w$)")  # ASTRAL's g1pon.1 is SCOP's d1pon.1.
 _DATABASES = frozenset(("sp", "tr", "lcl", "gi", "ref", "gb", "emb", "dbj", "pir", "prf", "gnl", "pdb", "cath"))
 _AMBIGUOUS = -2
@@ -23,35 +26,51 @@ _AMBIGUOUS = -2
 
 def _spellings(name: str) -> list[str]:
     """A name without what cannot be part of it: a title, a folder, a file's extension, a database's tag."""
-    if name.isascii() and name.replace("_", "").isalnum():
+    if name.isascii() and name.replace("_", "").isalnum() and not name.startswith("ECOD_"):
         return [name]
     name = unicodedata.normalize("NFC", name).strip().removeprefix(">")
     forms = [name]
     word, *title = name.split(maxsplit=1) or [""]
     if title and ("|" in word or any(map(str.isdigit, word))):
         name = word
-    name = _SCOP_SUFFIX.sub("", name)
     if extension := _EXTENSION.search(name):
-        name = name[: extension.start()].rpartition("/")[2]
+        name = _FOLDER.sub("", _RANGE.sub(r"_\1", name[: extension.start()]))
         if chain := extension["chain"]:
             forms += [f"{name}_{chain}", name + chain]
+    name = _CODE_SUFFIX.sub("", _ECOD_NUMBER.sub(r"\1", name))
+    name = _RANGE.sub(r"_\1", name)  # The one way to write a range that a file's name allows.
     forms.append(_GENETIC_DOMAIN.sub("d", name))
     tag, *parts = name.split("|")
     if parts and tag in _DATABASES:
         if tag == "pdb":
             forms += ["_".join(parts), "".join(parts)]
-        elif tag in ("gnl", "cath"):
-            forms.append(parts[-1].partition("/")[0] if "BL_ORD_ID" not in parts else name)
+        elif tag == "cath":
+            forms += [parts[-1], _RANGE.sub("", parts[-1])]
+        elif tag == "gnl":
+            forms.append(parts[-1] if "BL_ORD_ID" not in parts else name)
         else:
             forms += [part for part in parts if part and part not in _DATABASES]
     return forms
 
 
 def _stems(name: str) -> list[str]:
-    """A name without what may or may not be part of it: a chain, a version, or a heading such as prob_."""
+    """A name without what may or may not be part of it: a folder, a chain, a range of residues, a version."""
     forms = _spellings(name)
-    cuts = (_BARE_CHAIN, ""), (_VERSION, r"\1"), (_HEADING, "")
-    return [pattern.sub(kept, form) for pattern, kept in cuts for form in forms]
+    if name.isalnum():
+        return forms
+    for pattern, kept in ((_BARE_CHAIN, ""), (_RANGE, ""), (_FOLDER, ""), (_VERSION, r"\1"), (_HEADING, "")):
+        forms = [*forms, *(pattern.sub(kept, form) for form in forms if pattern.search(form))]
+    return forms
+
+
+def _class_stems(name: str) -> list[str]:
+    """A class's name without a heading such as prob_, a version or a chain. A slash in it marks no folder."""
+    cuts = (_HEADING, ""), (_VERSION, r"\1"), (_BARE_CHAIN, "")
+    return [pattern.sub(kept, form) for pattern, kept in cuts for form in _spellings(name)]
+
+
+def without_heading(title: str) -> str:
+    return _HEADING.sub("", title)
 
 
 def _folded(name: str) -> list[str]:
@@ -60,12 +79,12 @@ def _folded(name: str) -> list[str]:
 
 
 Respelling = Callable[[str], list[str]]
-# (Of the outside name, of the known name), surest first. Never two stems: 1abc_A is not 1abc_B.
-_STEPS = ((_spellings, _spellings), (_stems, _spellings), (_spellings, _stems), (_folded, _folded))
 
 
 class Names:
     """Known names, to which others are joined."""
+
+    _stems = staticmethod(_stems)
 
     def __init__(self, known: Iterable[str]) -> None:
         self.known = list(known)
@@ -97,7 +116,9 @@ class Names:
         A name that fits two known ones joins neither. Once a known name is taken, no less sure guess joins it.
         """
         found = self.exact(names)
-        for step, (outside, inside) in enumerate(_STEPS):
+        # (Of the outside name, of the known name), surest first. Never two stems: 1abc_A is not 1abc_B.
+        steps = (_spellings, _spellings), (self._stems, _spellings), (_spellings, self._stems), (_folded, _folded)
+        for step, (outside, inside) in enumerate(steps):
             left = np.flatnonzero(found < 0)
             taken = np.zeros(len(self), dtype=bool)
             if step:
@@ -112,6 +133,10 @@ class Names:
         return found
 
 
+class ClassNames(Names):
+    _stems = staticmethod(_class_stems)
+
+
 def join_ids(names: Iterable[str], known: Iterable[str]) -> Ints:
-    """Each name's position in `known`, or -1, allowing for `sp|…|`, `lcl|`, `.pdb`, chains, versions and case."""
+    """Each name's position in `known`, or -1, allowing for tags, folders, `.pdb`, chains, ranges and case."""
     return Names(known).join(list(names))

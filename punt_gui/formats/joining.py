@@ -1,5 +1,6 @@
 """Which side of a score file holds the queries, whether its targets are domains or classes, and which names join."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from punt_gui.core.arrays import Ints
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.cells import examples
+from punt_gui.formats.column_roles import names_a_score
 from punt_gui.formats.gather import Gathered
-from punt_gui.formats.ids import Names
+from punt_gui.formats.ids import Names, without_heading
 from punt_gui.formats.reading import Reading, Request
 from punt_gui.study.labels import TEST
 
@@ -111,6 +113,10 @@ def join(gathered: Gathered, reading: Reading, request: Request) -> Joined:
         queries = Side(queries.names, known.ids, known.ids.join(queries.names), True)
     if targets.names and gathered.is_matrix and targets.matched < len(targets.names):
         _refuse_numbered(targets, reading, request)
+    if gathered.is_matrix:
+        _refuse_classless(targets, reading, request)
+    if gathered.is_matrix and not targets.are_ids:
+        _refuse_repeated_classes(targets, reading)
     if targets.names and not targets.matched:
         ours = f"ids such as {examples(known.ids.known[:1])} and classes such as {examples(known.classes.known[:1])}"
         raise PuntError(
@@ -123,6 +129,30 @@ def join(gathered: Gathered, reading: Reading, request: Request) -> Joined:
             f"is in the labels, with ids such as {examples(known.ids.known[:1])}"
         )
     return Joined(queries, targets, swapped)
+
+
+def _refuse_repeated_classes(targets: Side, reading: Reading) -> None:
+    """Such as prob_kinase beside score_kinase, or beside a column kinase that marks the true class."""
+    titles: dict[str, str] = {}
+    for title, at in zip(targets.names, targets.places.tolist(), strict=True):
+        name = targets.known.known[at] if at >= 0 else without_heading(title)
+        if (first := titles.setdefault(name, title)) != title:
+            cause = f"the columns {first} and {title} both stand for the class {name}"
+            raise PuntError(f"{reading.name}: {cause}; keep one column for each class")
+
+
+def _refuse_classless(targets: Side, reading: Reading, request: Request) -> None:
+    """Name the cause, where a classifier's columns are not called after single classes."""
+    classes = request.known.classes
+    halves = (re.split(r"/|[ _-]vs?\.?[ _-]", name) for name in targets.names)
+    if len(targets.names) > 1 and all(len(pair) == 2 and (classes.exact(pair) >= 0).all() for pair in halves):
+        cause = f"its columns ({examples(targets.names)}) are one-versus-one scores; one score per class is needed"
+        raise PuntError(f"{reading.name}: {cause}")
+    if len(targets.names) == 1 and not targets.matched and (names_a_score(targets.names[0]) or len(classes) == 2):
+        raise PuntError(
+            f"{reading.name}: its one column of scores, {targets.names[0]}, names no class. For two classes, call it "
+            f"after the one that a high score means, such as {examples(classes.known[-1:])}; else give one per class"
+        )
 
 
 def _refuse_numbered(targets: Side, reading: Reading, request: Request) -> None:

@@ -1,6 +1,6 @@
 """Reading labels: each domain's id and class, and its family and split where the file has them."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,20 +12,17 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.formats import limits
 from punt_gui.formats.cells import examples
+from punt_gui.formats.fasta import is_fasta, is_stand_in
 from punt_gui.formats.frame_table import frame_table, is_frame
 from punt_gui.formats.hierarchies import HIERARCHIES, Hierarchy
-from punt_gui.formats.label_table import label_layout, read_label_table
+from punt_gui.formats.label_table import SPLIT_NAMES, label_layout, read_label_table
 from punt_gui.formats.options import GUESS_LABELS, LEVELS, LabelOptions
 from punt_gui.formats.source import BAD_BYTE, Input, name_fault, open_input
 from punt_gui.formats.tables import is_binary, open_table
-from punt_gui.study.labels import SPLITS, TEST, THRESHOLD, TRAIN, Labels
+from punt_gui.study.labels import SPLITS, Labels
 from punt_gui.study.split import Split, make_split
 
-_SPLIT_NAMES = {
-    **dict.fromkeys(("train", "training"), TRAIN),
-    **dict.fromkeys(("threshold", "thresholds", "validation", "valid", "val", "dev", "calibration"), THRESHOLD),
-    **dict.fromkeys(("test", "testing", "holdout"), TEST),
-}
+_ECOD_NO_FAMILY = r"^\d+\.\d+\.\d+\.0$"  # ECOD gives this code to a topology's domains that are in no family.
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,12 +64,13 @@ def read_labels(
     if isinstance(labels, Labels):
         return LabelSet("the labels", "Labels", labels.ids, labels.classes, labels.families, labels.splits)
     if is_frame(labels):
-        frame, origin = read_label_table(frame_table(labels, "the labels"), options)
+        frame, origin, _ = read_label_table(frame_table(labels, "the labels"), options)
         return _checked(frame, "the labels", f"data frame; classes from {origin}", "row")
     if not isinstance(labels, str | Path):
         raise PuntError(f"the labels must be a path, a data frame or a dict of columns, not {type(labels).__name__}")
     with open_input(labels, progress) as source:
-        if hierarchy := hierarchy_of(source):
+        hierarchy = hierarchy_of(source)
+        if hierarchy and (options.class_column is None or is_fasta(source)):
             level = options.level or "superfamily"
             rows = [
                 (entry.line, entry.id, entry.levels[LEVELS.index(level)], entry.levels[-1], *entry[3:])
@@ -85,8 +83,9 @@ def read_labels(
                 frame = frame.with_columns(pl.when(several).then(pl.lit("")).otherwise("class").alias("class"))
             return _checked(frame, str(labels), f"{hierarchy.format}; the class is the {level}", "line")
         table = open_table(source, options, lambda table: label_layout(table, options) is not None)
-        frame, origin = read_label_table(table, options)
-        return _checked(frame, table.name, f"{table.format}; classes from {origin}", table.unit)
+        frame, origin, doubt = read_label_table(table, options)
+        found = _checked(frame, table.name, f"{table.format}; classes from {origin}", table.unit)
+        return replace(found, notes=[doubt, *found.notes]) if doubt else found
 
 
 def _checked(frame: pl.DataFrame, name: str, kind: str, unit: str) -> LabelSet:
@@ -101,6 +100,12 @@ def _checked(frame: pl.DataFrame, name: str, kind: str, unit: str) -> LabelSet:
         if len(bad := frame.filter(text.str.contains(BAD_BYTE) | (text.str.len_chars() > limits.NAME_LENGTH))):
             raise refuse(bad, name_fault(bad[part][0]))
     frame = frame.with_columns(pl.col("class", "family").str.normalize("NFC"))
+    family = pl.col("family")
+    is_ecod_s_none = family.str.contains(_ECOD_NO_FAMILY)
+    frame = frame.with_columns(
+        pl.when(is_ecod_s_none & (pl.col(part) == family)).then(pl.lit("")).otherwise(part).alias(part)
+        for part in ("class", "family")
+    )
     notes = []
     if len(classless := frame.filter(pl.col("class") == "")):
         notes.append(f"{len(classless):,} rows have no single class and are left out: {examples(classless['id'])}")
@@ -108,7 +113,7 @@ def _checked(frame: pl.DataFrame, name: str, kind: str, unit: str) -> LabelSet:
     if not len(frame):
         raise PuntError(f"{name}: no row has a class")
     if "split" in frame.columns and (frame["split"] != "").any():
-        code = pl.col("split").str.to_lowercase().replace_strict(_SPLIT_NAMES, default=None, return_dtype=pl.Int8)
+        code = pl.col("split").str.to_lowercase().replace_strict(SPLIT_NAMES, default=None, return_dtype=pl.Int8)
         if len(bad := frame.filter(code.is_null())):
             raise refuse(bad, f"the split {bad['split'][0][:40]!r} is not train, threshold or test")
         frame = frame.with_columns(code.replace_strict(dict(enumerate(SPLITS))), code=code)
@@ -122,7 +127,7 @@ def _checked(frame: pl.DataFrame, name: str, kind: str, unit: str) -> LabelSet:
         dict(frame.filter(pl.col(part) != "").select("id", part).iter_rows()) if part in frame.columns else {}
         for part in ("sequence", "description")
     )
-    sequences = {owner: text.upper() for owner, text in sequences.items()}
+    sequences = {owner: text.upper() for owner, text in sequences.items() if not is_stand_in([text])}
     return LabelSet(name, kind, ids, classes, families, splits, sequences, descriptions, notes)
 
 

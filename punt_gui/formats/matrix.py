@@ -14,8 +14,8 @@ from numpy.lib import format as npy
 from punt_gui.core.errors import PuntError
 from punt_gui.formats import limits
 from punt_gui.formats.cells import examples, find_column
+from punt_gui.formats.column_roles import MEASURES
 from punt_gui.formats.excel import ZIP_DAMAGE, open_zip
-from punt_gui.formats.hit_columns import MEASURES
 from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.queries import read_names
 from punt_gui.formats.reading import Hits, Reading, Request

@@ -15,6 +15,7 @@ from punt_gui.formats.reading import HIGHER_IS_BETTER, Reading, Request
 
 _SAMPLE = 5_000  # Scores of each kind from each part that is looked at.
 _MANY_ZEROS = 0.2
+_SHARES = ("tm-score", "lddt", "identity", "probability")  # These are never negative.
 WORDS = {True: "higher", False: "lower"}
 
 
@@ -128,12 +129,24 @@ def _refuse_constant(gathered: Gathered, reading: Reading, request: Request) -> 
         raise request.options.question("score", "; ".join(filter(None, (f"{reading.name}: {cause}", reading.instead))))
 
 
+def _refuse_true_classes(evidence: Evidence, joined: Joined, reading: Reading, request: Request) -> None:
+    """A column that gives each query its own class and no other would show an error of 0%."""
+    targets, column = joined.targets, reading.doubtful_targets
+    if column and not targets.are_ids and not targets.unknown and len(evidence.within) and not len(evidence.between):
+        cause = f"{column} gives every query its own class and no other, so it may hold the true classes"
+        advice = f"Name the column of predictions with {request.options.flag('target')}, even if it is this one"
+        raise request.options.question("target", f"{reading.name}: {cause}. {advice}")
+    if not targets.are_ids and np.array_equal(np.unique(evidence.within), [1]) and not evidence.between.any():
+        reading.warnings.append("each query scores 1 for its own class and 0 for others, as in a table of true classes")
+
+
 def interpret(gathered: Gathered, joined: Joined, reading: Reading, request: Request) -> Meaning:
     options = request.options
     if not gathered.count and request.known.truth is not None:
         raise PuntError(f"{reading.name}: it holds no score: the search failed, or found no hit at all")
     _refuse_constant(gathered, reading, request)
     evidence = _evidence(gathered, joined, request)
+    _refuse_true_classes(evidence, joined, reading, request)
     zeros = np.count_nonzero(evidence.between == 0) / max(len(evidence.between), 1)
     padded = zeros >= _MANY_ZEROS and options.zeros != "score"
     flagged = gathered.negatives == gathered.minus_ones > 0 and gathered.count > gathered.minus_ones
@@ -147,9 +160,9 @@ def interpret(gathered: Gathered, joined: Joined, reading: Reading, request: Req
         flags = f"{options.flag('zeros', 'missing')} or {options.flag('zeros', 'score')}"
         cause = f"{zeros:.0%} of its scores between classes are exactly 0, which would beat real scores"
         raise options.question("zeros", f"{reading.name}: {cause}. Say what 0 means with {flags}")
-    if flagged and not higher:
+    if flagged and (not higher or reading.measure in _SHARES):
         absent.append(-1)
-        reading.notes.append(f"{gathered.minus_ones:,} distances of -1 are taken as no score")
+        reading.notes.append(f"{gathered.minus_ones:,} scores of -1 are taken as no score")
     best = None
     if count := gathered.infinite[higher]:
         best = gathered.highest if higher else gathered.lowest

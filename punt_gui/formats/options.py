@@ -12,11 +12,11 @@ LEVELS = ("fold", "superfamily", "family")
 
 
 class Question(PuntError):
-    """A refusal that the option named `option` would lift."""
+    """A refusal that the option named `option` would lift, with any `answers` to offer for it."""
 
-    def __init__(self, message: str, option: str = "", prefix: str = "") -> None:
+    def __init__(self, message: str, option: str = "", prefix: str = "", answers: tuple[str, ...] = ()) -> None:
         super().__init__(message)
-        self.option, self.prefix = option, prefix
+        self.option, self.prefix, self.answers = option, prefix, answers
 
 
 def _option(meaning: str, kind: str = "", choices: tuple[str, ...] = ()) -> Any:
@@ -24,7 +24,7 @@ def _option(meaning: str, kind: str = "", choices: tuple[str, ...] = ()) -> Any:
 
 
 class Option(NamedTuple):
-    """One option, as the command line and the window offer it. `kind` is COLUMN, FILE or NAME; "" for a choice."""
+    """One option, as the command line and the window offer it. `kind` names its value; "" for a choice."""
 
     name: str
     help: str
@@ -50,11 +50,11 @@ class Options:
     def flag(self, name: str, value: str = "") -> str:
         """An option as the user would type it."""
         if self.prefix.startswith("-"):
-            return f"{self.prefix}{name.replace('_', '-')} {value}".strip()
+            return " ".join(flag_words(self.prefix + name.replace("_", "-"), value)).strip()
         return f"{self.prefix}{name}={repr(value) if value else ''}"
 
-    def question(self, name: str, message: str) -> Question:
-        return Question(message, name, self.prefix)
+    def question(self, name: str, message: str, answers: tuple[str, ...] = ()) -> Question:
+        return Question(message, name, self.prefix, answers)
 
     def words(self) -> list[str]:
         """The options that are set, for a command line."""
@@ -76,6 +76,7 @@ class ScoreOptions(Options):
     target: str | int | None = _option("the column of a hit list that holds the targets", "COLUMN")
     transpose: str | None = _option("whether queries and targets are to change places", choices=("yes", "no"))
     zeros: str | None = _option("whether 0 is a score or stands for none", choices=("score", "missing"))
+    missing: str | float | None = _option("a number that stands for no score, such as -999; or none", "NUMBER")
     rounds: str | None = _option("which of PSI-BLAST's rounds counts", choices=("last", "best"))
     unknown: str | None = _option("what to do with classes that the labels lack", choices=("keep", "drop"))
     rows: str | Path | None = _option("a list of a bare matrix's row names", "FILE")  # noqa: RUF009

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from punt_gui.core.arrays import Floats, Ints, Strings, lookup
-from punt_gui.formats.ids import Names
+from punt_gui.formats.ids import ClassNames, Names
 from punt_gui.formats.options import Expected, ScoreOptions
 from punt_gui.study.scores import Source
 
@@ -16,11 +16,14 @@ HIGHER_IS_BETTER = {
     "bits": True,
     "raw-score": True,
     "tm-score": True,
+    "lol-score": True,
     "z-score": True,
     "lddt": True,
     "identity": True,
     "probability": True,
     "similarity": True,
+    "two-class margin": True,
+    "two-class probability": True,
     "evalue": False,
     "pvalue": False,
     "rmsd": False,
@@ -42,7 +45,7 @@ class Known:
     @classmethod
     def labelled(cls, ids: Strings, classes: Strings, families: Strings, splits: Ints | None) -> "Known":
         names = sorted(set(classes))
-        return cls(Names(ids), Names(names), lookup(classes, names), families, splits)
+        return cls(Names(ids), ClassNames(names), lookup(classes, names), families, splits)
 
     @property
     def where(self) -> str:
@@ -95,7 +98,8 @@ class Reading:
     """An opened score file. A reader may add `notes` and `warnings` while its `parts` are read.
 
     `measure` is "" if the file does not say. `oriented` is whether a program's layout fixes which side is the query.
-    `instead` tells of another column that could be the score.
+    `instead` tells of another column that could be the score. `doubtful_targets` describes the targets' column if
+    nothing says that it holds predictions, so that it may hold the true classes.
     """
 
     name: str
@@ -106,6 +110,7 @@ class Reading:
     oriented: bool = False
     source: Source = field(default_factory=Source)
     instead: str = ""
+    doubtful_targets: str = ""
     unit: str = "line"
     notes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -1,52 +1,71 @@
-"""PSI-BLAST's rounds, of which only each query's last counts."""
+"""PSI-BLAST's rounds in a table that does not number them. Only each query's last round counts.
 
+Hits that were merged from several searches, or sorted again, also list a target more than once. So rounds are taken
+for granted only where PSI-BLAST has left its own line in the file, and the hits are still in its order.
+"""
+
+from bisect import bisect
 from collections.abc import Iterable, Iterator
-from itertools import groupby, pairwise
+from itertools import groupby, islice, pairwise
+from math import isnan, nan
 from typing import NamedTuple
 
 import numpy as np
 
 from punt_gui.core.arrays import Bools, Ints
 from punt_gui.formats.cells import find_column, number
+from punt_gui.formats.options import Question, ScoreOptions
 from punt_gui.formats.table import Layout, Table
+from punt_gui.formats.text_table import CONVERGED, TextTable, comments
 
-_SPAN = (("qstart",), ("qend",), ("sstart",), ("send",))
+LISTS_AGAIN = "it lists a query's targets over again, as PSI-BLAST's rounds do, but merged searches too"
+_SPAN = ("qstart", "qend", "sstart", "send")
+_FIRST_HITS = 30_000  # So many are looked at where the table's sample does not reach past a query or two.
 
 
 class Alignment(NamedTuple):
     line: int
     query: str
     target: str
-    numbers: list[float]  # The E-value and, if the file has them, the start and end in the query and in the target.
+    evalue: float
+    bits: float  # NaN if the table has none, as are the positions.
+    query_start: float
+    query_end: float
+    target_start: float
+    target_end: float
+
+    def repeats(self, other: "Alignment") -> bool:
+        """Whether this is the other alignment found again, as it never is within one round."""
+        starts_alike = self.query_start - self.target_start == other.query_start - other.target_start
+        ends_alike = self.query_end - self.target_end == other.query_end - other.target_end
+        in_query = _overlap(self.query_start, self.query_end, other.query_start, other.query_end)
+        is_copy = self._replace(line=0, bits=0) == other._replace(line=0, bits=0)
+        return not is_copy and (starts_alike or ends_alike) and in_query
 
 
-def _same_region(first: list[float], second: list[float]) -> bool:
-    """Whether two alignments of a pair cover the same residues of both, as no two of one round do."""
-    if len(first) < 5:
-        return False
-    for start, end in ((1, 2), (3, 4)):
-        overlap = min(first[end], second[end]) - max(first[start], second[start])
-        if overlap < 0.8 * min(first[end] - first[start], second[end] - second[start]):
-            return False
-    return first[1] - first[3] == second[1] - second[3] or first[2] - first[4] == second[2] - second[4]
+def _overlap(start: float, end: float, other_start: float, other_end: float) -> bool:
+    """Whether most of the shorter stretch lies within the longer."""
+    return min(end, other_end) - max(start, other_start) >= 0.8 * min(end - start, other_end - other_start)
 
 
-def _rounds(hits: Iterable[Alignment]) -> list[list[Alignment]]:
+Round = list[Alignment]
+
+
+def _rounds(hits: Iterable[Alignment]) -> list[Round]:
     """One query's hits, cut where the ranked list starts again.
 
     A round lists each target once, in order of its best E-value, with that target's other alignments right after.
     """
-    rounds: list[list[Alignment]] = []
+    rounds: list[Round] = []
     seen: set[str] = set()
     leader = last = None
     for hit in hits:
         if leader is None or last is None:
             again = True
         elif hit.target == last.target:
-            differs = hit.numbers != last.numbers
-            again = hit.numbers[0] < last.numbers[0] or (differs and _same_region(leader.numbers, hit.numbers))
+            again = hit.evalue < last.evalue or hit.repeats(leader)
         else:
-            again = hit.target in seen or hit.numbers[0] < leader.numbers[0]
+            again = hit.target in seen or hit.evalue < leader.evalue
         if again:
             rounds.append([])
             seen.clear()
@@ -58,41 +77,112 @@ def _rounds(hits: Iterable[Alignment]) -> list[list[Alignment]]:
     return rounds
 
 
-def round_columns(layout: Layout) -> list[int]:
-    """The columns that show where a round starts; none if there is no E-value."""
-    evalue, *span = (find_column(layout.names, names) for names in (("evalue",), *_SPAN))
-    return [] if evalue is None else [evalue, *(at for at in span if at is not None and None not in span)]
-
-
-def looks_iterated(layout: Layout, query: int, target: int) -> bool:
-    """Whether most of the first queries list the same targets over again."""
-    columns = round_columns(layout)
-    hits = (
-        Alignment(line, cells[query], cells[target], [number(cells[at]) for at in columns])
-        for line, cells in layout.body
-        if columns and len(cells) == len(layout.names)
+def _searches_again(earlier: Round, later: Round) -> bool:
+    """Whether the list starts again from the top, and scores an alignment anew. No sorting of one search gives that."""
+    top, bottom = later[0], earlier[-1]
+    if top.target == bottom.target or top.evalue >= bottom.evalue or top.bits <= bottom.bits:
+        return False
+    leaders = {hit.target: hit for hit in reversed(earlier)}
+    pairs = ((hit, leaders[hit.target]) for hit in later if hit.target in leaders)
+    return any(
+        new.bits != old.bits and new.evalue != old.evalue and (isnan(new.query_start) or new.repeats(old))
+        for new, old in pairs
     )
-    votes = []
-    for _, group in groupby(hits, lambda hit: hit.query):
-        rounds = _rounds(group)
-        repeats = sum(earlier[0].target in {hit.target for hit in later} for earlier, later in pairwise(rounds))
-        votes.append(1 < len(rounds) <= 2 * repeats)
-    return 2 * sum(votes) > len(votes)
 
 
-def unmarked_rounds(table: Table, layout: Layout, query: int, target: int) -> Iterator[tuple[int, int]]:
-    """The ranges of lines that a later round replaces, in a file that does not mark its rounds."""
-    hits = (
-        Alignment(*fields)
-        for piece in table.pick(layout, [query, target], round_columns(layout))
-        for fields in zip(
-            piece.lines.tolist(), *(text.to_list() for text in piece.texts), piece.numbers.tolist(), strict=True
-        )
-    )
-    for _, group in groupby(hits, lambda hit: hit.query):
-        rounds = _rounds(group)
-        if len(rounds) > 1:
-            yield rounds[0][0].line, rounds[-1][0].line
+def rounds_question(name: str, cause: str, options: ScoreOptions) -> Question:
+    last, best = options.flag("rounds", "last"), options.flag("rounds", "best")
+    advice = f"Use {last} for each query's last round, or {best} for each pair's best score"
+    return options.question("rounds", f"{name}: {cause}. {advice}")
+
+
+class UnmarkedRounds:
+    """`replaced` holds the ranges of lines that a later round replaces."""
+
+    def __init__(self, table: Table, layout: Layout, sides: tuple[int, int], options: ScoreOptions) -> None:
+        self._table, self._layout, self._sides, self._options = table, layout, sides, options
+        aliases = (("evalue",), ("bitscore", "bits"), *((name,) for name in _SPAN))
+        self._columns = [find_column(layout.names, names) for names in aliases]
+        self._settled = True
+        self.replaced: list[tuple[int, int]] = []
+        if options.rounds == "best":
+            return
+        if options.rounds == "last" or self._says_converged:
+            self.replaced = self._find()
+        elif self._columns[0] is not None and self._seems_iterated():
+            if not self._markers():
+                raise self._question(LISTS_AGAIN)
+            self.replaced = self._find()
+        else:
+            self._settled = False
+
+    def check_rest(self) -> None:
+        """For when the whole table has been read."""
+        if not self._settled and self._says_converged:
+            raise self._question("only a part of it looks like PSI-BLAST's")
+
+    @property
+    def _says_converged(self) -> bool:
+        return isinstance(self._table, TextTable) and self._table.saw_converged
+
+    def _markers(self) -> list[int]:
+        """The lines where PSI-BLAST says that a query's search has converged."""
+        table = self._table
+        return [line for line, _ in comments(table.source, f"^{CONVERGED}")] if isinstance(table, TextTable) else []
+
+    def _question(self, cause: str) -> Question:
+        return rounds_question(self._table.name, cause, self._options)
+
+    def _alignments(self) -> Iterator[Alignment]:
+        present = [at is not None for at in self._columns]
+        for piece in self._table.pick(self._layout, self._sides, [at for at in self._columns if at is not None]):
+            numbers = np.full((len(piece.lines), len(present)), np.nan)
+            numbers[:, present] = piece.numbers
+            columns = piece.lines.tolist(), *(text.to_list() for text in piece.texts), *numbers.T.tolist()
+            yield from map(Alignment, *columns)
+
+    def _seems_iterated(self) -> bool:
+        query, target = self._sides
+        hits = [
+            Alignment(
+                line, cells[query], cells[target], *(nan if at is None else number(cells[at]) for at in self._columns)
+            )
+            for line, cells in self._layout.body
+            if len(cells) == len(self._layout.names)
+        ]
+        if len({hit.query for hit in hits}) < 3:
+            hits = list(islice(self._alignments(), _FIRST_HITS))
+        queries = (_rounds(group) for _, group in groupby(hits, lambda hit: hit.query))
+        return any(_searches_again(*two) for rounds in queries for two in pairwise(rounds))
+
+    def _find(self) -> list[tuple[int, int]]:
+        if self._columns[0] is None:
+            cause = "PSI-BLAST's rounds cannot be told apart without E-values; use -outfmt 7"
+            raise self._options.question(
+                "rounds", f"{self._table.name}: {cause}, or {self._options.flag('rounds', 'best')}"
+            )
+        markers = self._markers()
+        replaced, marked = [], 0
+        for (_, passed), group in groupby(self._alignments(), lambda hit: (hit.query, bisect(markers, hit.line))):
+            rounds = _rounds(group)
+            if len(rounds) > 1:
+                replaced.append((rounds[0][0].line, rounds[-1][0].line))
+            if self._options.rounds is None and (passed > marked + 1 or not _are_in_order(rounds)):
+                raise self._question(
+                    f"it is PSI-BLAST's, but near line {rounds[0][0].line} it is out of PSI-BLAST's order"
+                )
+            marked = passed
+        return replaced
+
+
+def _are_in_order(rounds: list[Round]) -> bool:
+    """Whether each round lists some of the last one's targets again, from the top."""
+    for earlier, later in pairwise(rounds):
+        targets = {hit.target for hit in earlier}
+        starts_higher = later[0].evalue <= earlier[-1].evalue and later[0].target != earlier[-1].target
+        if targets.isdisjoint(hit.target for hit in later) or not (starts_higher or len(targets) == 1):
+            return False
+    return True
 
 
 def outside(lines: Ints, edges: Ints) -> Bools:

@@ -8,19 +8,22 @@ import polars as pl
 
 from punt_gui.formats.blast_comments import has_commentary
 from punt_gui.formats.cells import examples, find_column, is_missing, is_number, key
-from punt_gui.formats.hit_columns import MEASURES, is_hit_header, name_columns, with_standard_names
+from punt_gui.formats.column_roles import MEASURES, is_beside_scores, may_hold_classes
+from punt_gui.formats.hit_columns import is_hit_header, name_columns
 from punt_gui.formats.hit_list import read_commented_blast, read_hit_list
 from punt_gui.formats.matrix import matrix_names
 from punt_gui.formats.reading import Hits, Reading, Request
+from punt_gui.formats.search_columns import with_standard_names
 from punt_gui.formats.source import Input
 from punt_gui.formats.table import ID_NAMES, TITLE_ROWS, Layout, Row, Table
 from punt_gui.formats.tables import open_table
 from punt_gui.formats.text_table import TextTable
 
-_BESIDE_SCORES = frozenset((
-    "", "class", "label", "trueclass", "y", "ytrue", "ypred", "predicted", "prediction", "family", "split", "fold",
-    "length", "index", "unnamed0", "level0",
-))  # fmt: skip
+
+def _may_be_target(layout: Layout, at: int) -> bool:
+    """Whether a column could hold the scores for a class or a domain, going by all but the labels."""
+    name = layout.names[at]
+    return layout.numeric[at] and bool(key(name)) and not (is_beside_scores(name) or may_hold_classes(name))
 
 
 def holds_scores(table: Table, request: Request) -> bool:
@@ -51,7 +54,7 @@ def read_table(table: Table, request: Request) -> Reading:
             return _bare_matrix(table, layout, request)
         return read_hit_list(table, standard, request)
     names = name_columns(layout, request)
-    titles = [name for at, name in enumerate(layout.names) if layout.numeric[at] and key(name) not in _BESIDE_SCORES]
+    titles = [name for at, name in enumerate(layout.names) if _may_be_target(layout, at)]
     is_long = is_hit_header(layout.names) or options.target is not None or options.score is not None
     is_long = is_long or (
         (len(names) > 1 or find_column(layout.names, MEASURES) is not None)
@@ -108,11 +111,9 @@ def _matrix(table: Table, layout: Layout, request: Request) -> Reading:
             return _bare_matrix(table, layout, request)
     is_target = (known.classes.exact(names) >= 0) | (known.ids.exact(names) >= 0)
     others = [place for place in layout.used if place != at]
-    columns = [
-        place
-        for place in others
-        if is_target[place] or (layout.numeric[place] and key(names[place]) not in _BESIDE_SCORES)
-    ]
+    columns = [place for place in others if is_target[place] or _may_be_target(layout, place)]
+    # A score such as `confidence`, beside those of the classes, is no class.
+    columns = [place for place in columns if is_target[place] or key(names[place]) not in MEASURES] or columns
     if not columns:
         raise table.refusal("no column holds numbers that could be scores")
     targets = pl.Series([names[place] for place in columns], dtype=pl.String)

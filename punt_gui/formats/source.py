@@ -113,6 +113,8 @@ class Input:
         if cause := unsupported_format(self.magic):
             raise self.refusal(cause)
         for count, chunk in enumerate(self._whole_lines(size or CHUNK_BYTES)):
+            if count == 0 and (cause := unsupported_format(chunk[:MAGIC_BYTES])):  # Now that it is decoded.
+                raise self.refusal(cause)
             if b"\0" in chunk and b"\0" in (chunk := _END_OF_ENTRY.sub(b"", chunk)):
                 line = 1 + chunk.count(b"\n", 0, chunk.index(b"\0"))
                 line += sum(before.count(b"\n") for before in islice(self._whole_lines(size or CHUNK_BYTES), count))

@@ -10,7 +10,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.formats.assemble import Understood
 from punt_gui.formats.cells import examples
-from punt_gui.formats.ids import Names
+from punt_gui.formats.ids import ClassNames, Names
 from punt_gui.formats.options import GUESS, Expected, ScoreOptions
 from punt_gui.formats.pile import Pile
 from punt_gui.formats.reading import Known, Request
@@ -36,7 +36,7 @@ def stream_queries(
     columns, and gives the direction where the file does not. `note` is told what was read. With `every_class`, a
     wide class table must have a column for each of the `classes`.
     """
-    request = Request(Known(Names(references), Names(classes)), options, expect)
+    request = Request(Known(Names(references), ClassNames(classes)), options, expect)
     with Pile(MEMORY_BYTES) as pile:
         read = Understood.of(path, "the scores", request, pile, progress)
         side, meaning, ids = read.joined.targets, read.meaning, strings(read.joined.queries.names)

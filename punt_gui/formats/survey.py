@@ -10,10 +10,11 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.formats.blast_comments import has_commentary
 from punt_gui.formats.blast_xml import XML_SCORES, is_xml
 from punt_gui.formats.cells import find_column
+from punt_gui.formats.column_roles import MEASURES
 from punt_gui.formats.excel import is_workbook, open_zip, sheets
 from punt_gui.formats.fasta import is_fasta
 from punt_gui.formats.hierarchies import SCOP_CODE
-from punt_gui.formats.hit_columns import MEASURES, is_hit_header, with_standard_names
+from punt_gui.formats.hit_columns import is_hit_header
 from punt_gui.formats.hmmer import column_names
 from punt_gui.formats.ids import Names
 from punt_gui.formats.label_table import label_layout
@@ -23,6 +24,7 @@ from punt_gui.formats.options import GUESS, GUESS_LABELS, LabelOptions, ScoreOpt
 from punt_gui.formats.readers import READERS, open_scores
 from punt_gui.formats.reading import Known, Request
 from punt_gui.formats.score_table import holds_scores, read_table_file, score_layout
+from punt_gui.formats.search_columns import with_standard_names
 from punt_gui.formats.source import Input, open_input
 from punt_gui.formats.table import Table
 from punt_gui.formats.tables import is_binary, open_table

@@ -12,6 +12,7 @@ from punt_gui.formats import cells, limits
 from punt_gui.formats.numeric import to_numbers
 from punt_gui.formats.source import Input
 from punt_gui.formats.table import SAMPLE_CELLS, TITLE_ROWS, Layout, Piece, Row, Table
+from punt_gui.study.tsv import ESCAPED
 
 CONVERGED = "Search has CONVERGED!"  # PSI-BLAST writes this among its rows, with no comment sign.
 _KINDS = {"\t": "tabs", ";": "semicolons", "|": "bars", " ": "spaces", ",": "commas"}  # In order of preference.
@@ -38,6 +39,12 @@ def _separator(lines: list[str]) -> str:
         return is_strong, max((n for size, n in counts.items() if size), default=0)
 
     return max(usual, key=agreement, default=" ")
+
+
+def as_text(fields: pl.Series) -> pl.Series:
+    """Without spaces around them, and without the apostrophe that keeps a spreadsheet from running a formula."""
+    fields = fields.str.strip_chars()
+    return fields.str.replace(ESCAPED, "$1") if fields.str.starts_with("'").any() else fields
 
 
 def count_bytes(data: bytes, character: str) -> int:
@@ -82,7 +89,7 @@ class TextTable(Table):
         kept = min(len(sizes), max(12, int(np.searchsorted(starts, SAMPLE_CELLS))))
         if sizes.max(initial=0) > limits.COLUMNS:
             raise self.refusal(f"its {sizes.max():,} columns are over the limit of {limits.COLUMNS:,}")
-        texts = flat.head(starts[kept]).str.strip_chars().to_list()
+        texts = as_text(flat.head(starts[kept])).to_list()
         return [Row(line, texts[starts[i] : starts[i + 1]]) for i, line in enumerate(lines["number"].head(kept))]
 
     def _content(self, lines: pl.DataFrame, separator: str) -> pl.DataFrame:
@@ -160,7 +167,7 @@ class TextTable(Table):
         if any(column.dtype != pl.String or (b'"' in chunk and column.str.contains('"').any()) for column in columns):
             return None
         values = frame.select(map(str, numbers)).to_numpy(order="c")
-        return Piece(lines, [column.str.strip_chars() for column in columns], values)
+        return Piece(lines, list(map(as_text, columns)), values)
 
     def _parse_any(self, lines: pl.DataFrame, layout: Layout, texts: Sequence[int], numbers: Sequence[int]) -> Piece:
         sizes, flat = self._fields(lines["line"])
@@ -186,5 +193,5 @@ class TextTable(Table):
                 f"in {layout.describe(numbers[at % len(numbers)])}, {cause}", places[at // len(numbers)]
             ),
         )
-        columns = [flat.gather(starts + at).str.strip_chars() for at in texts]
+        columns = [as_text(flat.gather(starts + at)) for at in texts]
         return Piece(places, columns, values.reshape(len(starts), len(numbers)))

@@ -165,6 +165,8 @@ class ImportDialog(QDialog):
         for page in self.pages:
             if form := page.form:
                 form.offer(said)
+                if isinstance(result, Question) and page.options().prefix == result.prefix:
+                    form.offer_answers(result.option, result.answers)
                 form.show_guesses({} if isinstance(result, Question) else result.guesses.get(page.role, {}))
         self._show_previews()
         if isinstance(result, Question):

@@ -18,6 +18,7 @@ _TITLES = {
     "target": "Target column",
     "transpose": "Transpose",
     "zeros": "A zero is",
+    "missing": "Stand-in for no score",
     "rounds": "PSI-BLAST round",
     "unknown": "Unlabelled classes",
     "rows": "Row names",
@@ -25,7 +26,14 @@ _TITLES = {
     "level": "The class is the",
 }
 _WORDS = {"score": "a score", "missing": "no score"}
-_RARE = ("zeros", "rounds", "unknown", "rows", "columns")  # Shown once the import asks for them, or has used them.
+_RARE = (
+    "zeros",
+    "missing",
+    "rounds",
+    "unknown",
+    "rows",
+    "columns",
+)  # Shown once the import asks for them, or has used them.
 _BROWSE = "\0"
 
 
@@ -74,6 +82,10 @@ class OptionsForm(QWidget):
     def offer(self, said: str) -> None:
         """Show the rarely needed options that a message names."""
         self._offered.update(name for name in self.boxes if self.options().flag(name) in said)
+
+    def offer_answers(self, name: str, answers: tuple[str, ...]) -> None:
+        """Fill a box whose entries only the import can know."""
+        _refill(self.boxes[name], [(answer, answer) for answer in answers])
 
     def show_guesses(self, guesses: dict[str, str]) -> None:
         for name, box in self.boxes.items():

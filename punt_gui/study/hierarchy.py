@@ -1,4 +1,4 @@
-"""The levels above a class, read from dotted codes such as SCOP's `a.1.1` or CATH's `1.10.8.10`."""
+"""The levels above a class, read from dotted codes such as SCOP's `a.1.1`, CATH's `1.10.8.10` or ECOD's `1.1.1.3`."""
 
 import re
 from collections.abc import Sequence
@@ -12,21 +12,27 @@ from punt_gui.core.ranking import Top
 Level = Literal["top", "fold", "class"]
 LEVELS: tuple[Level, ...] = ("top", "fold", "class")
 _SCOP = re.compile(r"([a-l]\.\d+)(\.\d+)*")
-_CATH = re.compile(r"(\d\.\d+\.\d+)(\.\d+)*")
+# CATH has six classes, and numbers its architectures from 10. ECOD's X-groups go into the thousands.
+_CATH = re.compile(r"([1-6]\.[1-9]\d\d?\.\d+)(\.\d+)*")
 _DOTTED = re.compile(r"(\d+)(\.\d+)+")
 
 
-def ancestor(name: str, level: Level) -> str:
+def ancestor(name: str, level: Level, may_be_cath: bool = True) -> str:
     """A class's fold or top-level class. A name that is no dotted code stands for itself at every level."""
-    code = _SCOP.fullmatch(name) or _CATH.fullmatch(name) or _DOTTED.fullmatch(name)
+    code = _SCOP.fullmatch(name) or (may_be_cath and _CATH.fullmatch(name)) or _DOTTED.fullmatch(name)
     if level == "class" or not code:
         return name
     return code[1] if level == "fold" else name.partition(".")[0]
 
 
 def ancestors(names: Strings, level: Level) -> tuple[Strings, Ints]:
-    """The groups at a level, and each class's group. A last entry of -1 maps "no class" to "no group"."""
-    of_class = [ancestor(name, level) for name in names]
+    """The groups at a level, and each class's group. A last entry of -1 maps "no class" to "no group".
+
+    A fold is the first three numbers of a CATH code, but the first of an ECOD one. All the names decide which they are.
+    """
+    dotted = list(filter(_DOTTED.fullmatch, names))
+    is_cath = sum(_CATH.fullmatch(name) is not None for name in dotted) > 0.9 * len(dotted)
+    of_class = [ancestor(name, level, is_cath) for name in names]
     groups = strings(sorted(set(of_class)))
     return groups, np.append(lookup(of_class, groups), np.int32(-1))
 

@@ -3,6 +3,7 @@
 import csv
 import io
 import math
+import re
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice
 from pathlib import Path
@@ -10,13 +11,19 @@ from typing import Any
 
 from punt_gui.study.output import atomic_write
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# A spreadsheet runs text that starts so as a formula, and a reader of tables takes "#" for a comment.
+_ESCAPED_STARTS = ("=", "+", "-", "@", "#", "\t", "\r")
+ESCAPED = r"^'('*[-=+@#])"  # Such text as it is written.
+
+
+def unescaped(cell: str) -> str:
+    return re.sub(ESCAPED, r"\1", cell) if cell.startswith("'") else cell
 
 
 def _cell(value: Any) -> Any:
-    """Text that a spreadsheet would run as a formula gets a leading apostrophe; NaN is an empty cell."""
+    """Such text gets a leading apostrophe, which Punt's readers take off again. NaN is an empty cell."""
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
+        return f"'{value}" if value.lstrip("'").startswith(_ESCAPED_STARTS) else value
     return "" if isinstance(value, float) and math.isnan(value) else value
 
 

@@ -1,12 +1,15 @@
 import gzip
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.labels import read_labels
 from punt_gui.formats.options import LEVELS, LabelOptions
-from punt_gui.formats.queries import read_query_ids
+from punt_gui.formats.queries import read_names, read_query_ids
+from punt_gui.study.tsv import write_tsv
 
 SCOP = "c.47", "c.47.1", "c.47.1.10"
 ECOD = '#uid\tecod_domain_id\tmanual_rep\t{}\tt_name\tf_name\n001\tx1\tAUTO\t{}\t"A name"\t{}\n'
@@ -41,6 +44,75 @@ def test_ecod_s_unclassified_have_no_family(world):
         assert read_labels(world.write("e", ECOD.format(column, "107.1.1", "F_UNCLASSIFIED"))).families.tolist() == [""]
 
 
+def test_nor_have_those_whose_family_ends_in_0(world):
+    listed = world.write("e", ECOD.format("f_id", "107.1.1.0", "") + "002\tx2\tAUTO\t107.1.1.10\tt\tf\n")
+    table = world.write("t", "id,class,family\nx1,107.1,107.1.1.0\nx2,107.1,107.1.1.10\n")
+    for path in (listed, table):
+        assert read_labels(path).families.tolist() == ["", "107.1.1.10"]
+        assert read_labels(path, LabelOptions(level="family")).ids.tolist() == ["x2"]
+    assert read_labels(listed, LabelOptions(id_column="uid")).ids.tolist() == ["001", "002"]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        "p0,1.10.8.10 p1,2.60.40.10 p2,2.60.40.10",
+        "p0,kinase p1,globin p2,globin",
+        "p0,kinase p1,globin",
+        "p0,Y p1,N p2,Y",
+        "p0,fold p1,globin p2,globin",
+        "p0,unclassified p1,2.60.40.10 p2,2.60.40.10",
+        "trypsin,protease myoglobin,globin leghemoglobin,globin",
+        "0,1 1,0 2,0",
+        "V1,kinase V2,globin V3,globin",
+        "p0,kinase,test p1,globin,TRAIN p2,globin,TRAIN",
+    ],
+)
+def test_a_rare_value_makes_no_header(world, rows):
+    labels = read_labels(world.write("l.csv", rows.replace(" ", "\n")))
+    assert [*map(list, zip(labels.ids, labels.classes, strict=True))] == [row.split(",")[:2] for row in rows.split()]
+    assert not labels.notes
+    assert (labels.splits is not None) == ("test" in rows)
+
+
+@pytest.mark.parametrize(
+    "header", ["V1,V2", "0,1", "Column1,Column2", "pdb,cath", "Protein ID,CATH v4.3", ",x", "Domains,Homology"]
+)
+def test_a_row_that_looks_like_a_header_is_one(world, header):
+    labels = read_labels(world.write("l.csv", f"{header}\np1,2.60.40.10\np2,1.10.8.10\n"))
+    assert labels.ids.tolist() == ["p1", "p2"]
+
+
+def test_a_first_row_that_could_be_either_is_kept_and_told(world):
+    labels = read_labels(world.write("l.csv", "trypsin,protease\np1,globin\np2,globin\n"))
+    assert labels.ids.tolist() == ["trypsin", "p1", "p2"]
+    assert "trypsin, protease" in labels.notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "101mA00 v4_2_0 1.10.490.10 0-153:A\n102lA00 putative 1.10.530.40 1-162:A\n",
+        '"","V1","V2"\n"1","101mA00","1.10.490.10"\n"2","102lA00","1.10.530.40"\n',
+        '"V1" "V2"\n"1" "101mA00" "1.10.490.10"\n"2" "102lA00" "1.10.530.40"\n',
+        "index,pdb,class\n0,101mA00,1.10.490.10\n1,102lA00,1.10.530.40\n",
+    ],
+)
+def test_cath_codes_among_other_columns(world, text):
+    labels = read_labels(world.write("l", text))
+    assert (labels.ids.tolist(), labels.classes.tolist()) == (["101mA00", "102lA00"], ["1.10.490.10", "1.10.530.40"])
+
+
+@given(
+    st.permutations(
+        ["9\tpx\tc.47.1.10\tx1\t1abc A:", "1\tcl\tc\t-\tAlpha", "2\tcf\tc.47\t-\tA fold", "5\tsp\tc.47.1.10\t-\tCow"]
+    )
+)
+def test_scop_s_descriptions_in_any_order(world, rows):
+    labels = read_labels(world.write("des", "\n".join(rows)))
+    assert (labels.ids.tolist(), labels.classes.tolist()) == (["x1"], ["c.47.1"])
+
+
 def test_a_scop2_domain_in_two_superfamilies_is_left_out(world):
     row = "{} 1ABC A P 1 {} 1ABC A P 1 TP=1,CL=1,CF=2,SF={},FA=4\n"
     path = world.write("scop-cla.txt", row.format(81, 91, 31) + row.format(81, 92, 32) + row.format(82, 93, 31))
@@ -49,7 +121,7 @@ def test_a_scop2_domain_in_two_superfamilies_is_left_out(world):
 
 
 def test_odd_names_are_asked_for(world):
-    path = world.write("l.csv", "who,what,where\nx,kinase,Validation\ny,lyase,TEST\n")
+    path = world.write("l.csv", "who,what,where,why\nx,kinase,Validation,a\ny,lyase,TEST,b\n")
     with pytest.raises(PuntError, match="no column is called class .*who, what, where"):  # noqa: RUF043
         read_labels(path)
     labels = read_labels(path, LabelOptions(class_column="What", split_column=3))
@@ -145,3 +217,62 @@ def test_bad_fasta(world, text, cause):
 )
 def test_query_lists(world, text):
     assert read_query_ids(world.write("queries", text)) == ["x", "y"]
+
+
+ID_LISTS = {
+    "write.csv": '"","x"\n"1","p7"\n"2","q8"\n',
+    "write.csv with no row names": '"x"\n"p7"\n"q8"\n',
+    "write.csv2": '"";"x"\n"1";"p7"\n"2";"q8"\n',
+    "write.table": '"x"\n"1" "p7"\n"2" "q8"\n',
+    "write.table of a frame": '"V1"\n"5" "p7"\n"9" "q8"\n',
+    "write.table with no header": "1 p7\n2 q8\n",
+    "to_csv": ",0\n0,p7\n1,q8\n",
+    "to_csv of some rows": ",wanted\n4,p7\n9,q8\n",
+    "to_csv with no index": "0\np7\nq8\n",
+    "to_csv with no header": "0,p7\n1,q8\n",
+    "to_csv twice": ",Unnamed: 0,0\n0,0,p7\n1,1,q8\n",
+    "reset_index": "index,wanted\n0,p7\n1,q8\n",
+    "ids as the index": ",length\np7,90\nq8,70\n",
+    "nl": "     1\tp7\n     2\tq8\n",
+    "MMseqs2's lookup": "0\tp7\t0\n1\tq8\t0\n",
+    "another title": "Domain IDs\np7\nq8\n",
+    "a title above the header": "My list\n\nid\np7\nq8\n",
+    "one line with commas": "p7, q8",
+    "one line with spaces": "p7 q8\n",
+    "a comma after each": "p7,\nq8\n",
+    "titles": "p7 a kinase, putative\nq8 a globin, too\n",
+    "JSON": '[\n  "p7",\n  "q8"\n]',
+    "Python": "['p7', 'q8']\n",
+    "R's console": '[1] "p7" "q8"\n',
+    "FASTA with a stand-in": ">p7\nSequence unavailable\n>q8\nAC\n",
+}
+
+
+@pytest.mark.parametrize("layout", ID_LISTS)
+def test_id_lists_as_people_save_them(world, layout):
+    assert read_query_ids(world.write("queries", ID_LISTS[layout])) == ["p7", "q8"]
+
+
+@pytest.mark.parametrize(
+    "text", ["101\n7\n", '"","x"\n"1",101\n"2",7\n', "101,kinase\n7,globin\n", "id,n\n101,1\n7,2\n"]
+)
+def test_ids_that_are_numbers_are_no_row_numbers(world, text):
+    assert read_query_ids(world.write("queries", text)) == ["101", "7"]
+
+
+def test_a_list_with_two_columns_that_could_be_ids(world):
+    with pytest.raises(PuntError, match=r"queries: the ids could be in column 1 \(101, 7\) or 2 \(p7, q8\)"):
+        read_query_ids(world.write("queries", "101,p7\n7,q8\n"))
+
+
+def test_class_names_keep_their_spaces(world):
+    for text in ("class\nP-loop NTPase\nglobin\n", '"","x"\n"1","P-loop NTPase"\n"2","globin"\n'):
+        assert read_names(world.write("classes", text)) == ["P-loop NTPase", "globin"]
+
+
+@given(st.lists(st.from_regex(r"[-=+@#'\"a1]{0,3}q", fullmatch=True), min_size=1, max_size=4, unique=True))
+def test_names_come_back_from_punt_s_own_tables(world, names):
+    (path := world.folder / "own.tsv").unlink(missing_ok=True)
+    write_tsv(path, ("id", "class"), [(name, name) for name in names])
+    labels = read_labels(path)
+    assert labels.ids.tolist() == labels.classes.tolist() == read_query_ids(path) == names

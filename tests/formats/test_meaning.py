@@ -1,10 +1,13 @@
 """The misreadings that would go unseen: direction, gaps, orientation and ids."""
 
+import re
+
 import numpy as np
 import pytest
 
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.ids import join_ids
+from punt_gui.formats.options import Question
 
 
 def distances(world):
@@ -47,6 +50,23 @@ def test_stand_ins_for_a_missing_distance(world):
     with pytest.raises(PuntError, match="exactly 0, which would beat real scores"):
         world.read(padded)
     assert world.pairs(padded, zeros="missing") == near
+
+
+@pytest.mark.parametrize("filler", ["-999", "9999", "-2147483648", "3.4028235e+38", "-1.7976931348623157e+308"])
+def test_a_stand_in_is_asked_about(world, filler):
+    pair = world.ids[0], world.ids[7]
+    rows = world.wide(distances(world) | {pair: filler})
+    with pytest.raises(Question, match=f"line 2: d0x0a_ has the score {re.escape(filler)}, .*missing=") as asked:
+        world.read(rows)
+    drop, keep = asked.value.answers
+    assert world.pairs(rows, missing=drop) == {other: v for other, v in distances(world).items() if other != pair}
+    assert world.pairs(rows, missing=keep)[pair] == float(filler)
+
+
+def test_nines_among_other_scores_are_scores(world):
+    for scores, name in (({0: 999}, "bits"), ({0: 999, 1: 1500}, "score")):
+        changed = world.bits | {(world.ids[at], world.ids[at]): value for at, value in scores.items()}
+        assert world.pairs(world.long(changed, ("query", "target", name))) == changed
 
 
 def test_an_infinite_similarity_is_the_best(world):
@@ -101,6 +121,13 @@ def test_the_account_counts_the_ids_that_do_not_join(world):
         ("dir/d1ctj__.ent.gz:A", "d1ctj__"), ("g1pon.1", "d1pon.1"), ("PF00001.23", "PF00001"), ("D1CTJ__", "d1ctj__"),
         ("NP_000001", "NP_000001.2"), ("d1ctj__/a.3.1.1", "d1ctj__"), ("cath|4_3_0|1ctjA00/1-89", "1ctjA00"),
         ("X1ctjA00", "1ctjA00"), ("prob_a.1.1", "a.1.1"),
+        ("1ctjA00/3-92", "1ctjA00"), ("1ctjA00", "1ctjA00/3-92_100-120"), ("1ctjA00_3-92.pdb", "1ctjA00"),
+        ("cath|4_3_0|1ctjA00_3-92", "1ctjA00"), ("cath|current|1ctjA00/-2-92A", "1ctjA00"), ("P1_3-92", "P1/3-92"),
+        ("sp|P12345|ABC_HUMAN/3-92", "P12345"), ("P12345.2/3-92", "P12345"), ("P12345:3-92", "P12345"),
+        ("dompdb/d1ctj__:A", "d1ctj__"), ("/data/dompdb/1ctjA00", "1ctjA00"), ("C:\\pdb\\d1ctj__.pdb", "d1ctj__"),
+        ("dompdb/1ctjA00_3-92:A", "1ctjA00"), ("1|e1ctjA1|107.1.1.1", "e1ctjA1"), ("e1ctjA1|107.1.1", "e1ctjA1"),
+        ("000000267|e1pon.1|108.1.1.1|A:1-30,B:2-9", "e1pon.1"), ("ECOD_000151743_e4aybQ1", "e4aybQ1"),
+        ("e1ctjA1", "1|e1ctjA1|107.1.1.1"), ("9|P12345_F1_nD1|1.1.1.3", "P12345_F1_nD1"),
         ("e\u0301a1", "éa1"), ("1abc.cif_A", "1abc_A"), ("1abc.pdb:A", "1abcA"),
     ],
 )  # fmt: skip
@@ -118,6 +145,11 @@ def test_respelt_ids_join(outside, known):
         (["d2gsq_2"], ["d2gsq", "d2gsq_2"], [1]),
         (["c.47.1.10", "c.47.1.1"], ["c.47.1"], [-1, -1]),
         (["1abcA", "1abca"], ["1abcA"], [0, -1]),
+        (["P1/3-92"], ["P1/100-200"], [-1]),
+        (["P1"], ["P1/3-92", "P1/100-200"], [-1]),
+        (["P1/3-92"], ["P1", "P1_3-92"], [1]),
+        (["one/x1"], ["two/x1"], [-1]),
+        (["11|Homo"], ["22|Homo"], [-1]),
         (["P12345-2"], ["P12345"], [-1]),
     ],
 )

@@ -1,15 +1,20 @@
 """What search programs write."""
 
 import gzip
+import random
 import shutil
 import subprocess
 
 import numpy as np
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from punt_gui.core.errors import PuntError
 from punt_gui.formats import source
+from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.scores import read_scores
+from punt_gui.formats.stream import stream_queries
 
 A, B, C, D = "d0x0a_", "d0x1a_", "d0x2a_", "d0x3a_"
 
@@ -79,12 +84,49 @@ def test_the_last_marked_round_counts_even_if_empty(world):
     assert world.pairs(path, rounds="best") == {(D, A): 90, (D, B): 80, (C, A): 50}
 
 
-@pytest.mark.parametrize("ending", [[], [[], ["Search has CONVERGED!"]]])
-def test_unmarked_rounds_start_where_the_ranking_does(world, ending):
+CONVERGED = [[], ["Search has CONVERGED!"]]
+
+
+def two_rounds(world):
     hit = world.hit
-    rows = [hit(D, D, 90), hit(D, A, 50), hit(D, B, 40), hit(D, D, 80), hit(D, A, 45), hit(D, A, 20, start=90), *ending]
-    rows += [hit(C, C, 90), hit(C, C, 85)]
+    return [hit(D, D, 90), hit(D, A, 50), hit(D, B, 40), hit(D, D, 80), hit(D, A, 45), hit(D, A, 20, start=90)]
+
+
+def test_unmarked_rounds_start_where_the_ranking_does(world):
+    rows = [*two_rounds(world), *CONVERGED, world.hit(C, C, 90), world.hit(C, C, 85)]
     assert world.pairs(rows) == {(D, D): 80, (D, A): 45, (C, C): 85}
+
+
+def test_without_psiblast_s_own_line_they_could_be_merged_searches(world):
+    with pytest.raises(PuntError, match="merged searches too. Use rounds='last' .* or rounds='best'"):  # noqa: RUF043
+        world.read(two_rounds(world))
+    assert world.pairs(two_rounds(world), rounds="last") == {(D, D): 80, (D, A): 45}
+    assert world.pairs(two_rounds(world), rounds="best") == {(D, D): 90, (D, A): 50, (D, B): 40}
+
+
+@pytest.mark.parametrize("column", [1, 10, 11])
+def test_psiblast_s_hits_that_were_sorted_again_are_asked_about(world, column):
+    rows = sorted(
+        two_rounds(world), key=lambda row: row[1] if column == 1 else float(row[column]), reverse=column == 11
+    )
+    with pytest.raises(PuntError, match="out of PSI-BLAST's order"):
+        world.read([*rows, *CONVERGED])
+
+
+@given(order=st.sampled_from(["bits", "evalue", "target", "random", "shards"]), seed=st.integers(0, 99))
+@settings(max_examples=25)
+def test_one_search_in_any_order_keeps_each_pair_s_best(world, order, seed):
+    chance = random.Random(seed)
+    weak = [world.hit(*pair, chance.uniform(5, 10), start=chance.choice([60, 200])) for pair in world.bits]
+    keys = {
+        "bits": lambda row: -row[11],
+        "evalue": lambda row: float(row[10]),
+        "target": lambda row: row[1],
+        "random": lambda row: chance.random(),
+        "shards": lambda row: (row[1][3], -row[11]),
+    }
+    rows = sorted(world.blast() + chance.sample(weak, 100), key=lambda row: (row[0], keys[order](row)))
+    assert world.pairs(rows) == world.bits
 
 
 def xml(rounds):
@@ -113,6 +155,45 @@ def test_xml(world):
         world.read(world.write("cut.xml", "".join(text.splitlines(True)[:9])))
 
 
+@pytest.mark.parametrize("parameter", ["Parameters_include", "include"])
+def test_xml_may_state_its_inclusion_threshold(world, parameter):
+    text = xml([(1, D, [(A, "x", [50])])]).replace("<BlastOutput>", f"<BlastOutput><{parameter}>0.002</{parameter}>")
+    assert world.pairs(world.write("hits.xml", text)) == {(D, A): 50}
+    with pytest.raises(PuntError, match="only lists other XML files"):
+        world.read(world.write("list.xml", '<BlastXML2><xi:include href="a_1.xml"/></BlastXML2>'))
+
+
+def queries_of(world, text, **options):
+    batches = stream_queries(world.write("new.xml", text), world.ids, world.classes, ScoreOptions(**options))
+    return [name for batch in batches for name in batch.ids]
+
+
+@pytest.mark.parametrize("serial", ["", "lcl|", "lcl|5310"])
+def test_xml_s_serial_numbers_are_no_names(world, serial):
+    text = xml([(1, "new1", [("7", f"{A} x", [50])]), (2, "new2", [])]).replace("Query_", serial)
+    assert queries_of(world, text) == ["new1", "new2"]
+    assert world.pairs(world.write("hits.xml", text.replace("new1", D))) == {(D, A): 50}
+
+
+def test_xml_whose_ids_may_really_be_numbers(world):
+    text = xml([(77, "kinase", [(A, "x", [50])]), (78, "globin", [])]).replace("Query_", "")
+    with pytest.raises(PuntError, match="could be called 77, its id, or kinase.*query='id' or query='title'"):  # noqa: RUF043
+        queries_of(world, text)
+    assert queries_of(world, text, query="id") == ["77", "78"]
+    assert queries_of(world, text, query="title") == ["kinase", "globin"]
+    assert queries_of(world, xml([(1, "No definition line", [(A, "x", [50])])])) == ["Query_1"]
+
+
+def test_blastp_s_xml_has_no_rounds(world):
+    def blastp(*rounds):
+        program = "<BlastOutput><BlastOutput_program>blastp</BlastOutput_program>"
+        return world.write("hits.xml", xml(rounds).replace("<BlastOutput>", program))
+
+    assert world.pairs(blastp((1, D, [(A, "x", [50])]), (1, D, [(B, "x", [40])]))) == {(D, A): 50, (D, B): 40}
+    with pytest.raises(PuntError, match="rounds='last'"):
+        world.read(blastp((1, D, [(A, "x", [50])]), (1, D, [(A, "x", [40])])))
+
+
 def test_diamond_s_unaligned_rows_are_no_hits(world):
     rows = [[C, "*", *[-1] * 10], [D, "*", *[-1] * 10], world.hit(D, A, 50)]
     assert world.pairs(rows) == {(D, A): 50}
@@ -124,6 +205,67 @@ def test_foldseek_s_tm_scores_in_the_evalue_column(world):
     read = world.read([world.hit(*pair, int(100 * score), score) for pair, score in tm.items()])
     assert (read.scores.measure, read.scores.higher_is_better) == ("tm-score", True)
     assert {(query, target): score for query, target, score in read.pairs()} == tm
+
+
+def foldseek(world, mode):
+    """Its twelve columns, and the scores that it ranks by."""
+    rows, scores = [], {}
+    for row in world.blast():
+        bits = row[11]
+        share = round(0.2 + bits / 300, 4)
+        pair = {
+            "bits": (row[10], int(bits)),
+            "tm-score": (share, int(100 * share)),
+            "lol-score": (share, int(9 * bits)),
+        }
+        rows.append([*row[:10], *pair[mode]])
+        scores[row[0], row[1]] = int(bits) if mode == "bits" else share
+    return rows, scores
+
+
+@pytest.mark.parametrize("mode", ["bits", "tm-score", "lol-score"])
+@pytest.mark.parametrize("layout", ["plain", "header", "server", "server with taxa", "server, cut", "older server"])
+def test_foldseek_s_modes_in_each_layout(world, mode, layout):
+    rows, scores = foldseek(world, mode)
+    long_columns = [90, 90, "MK-", "MKE", "1.0,2.0,3.0", "MKE"]
+    if layout == "header":
+        rows.insert(0, "query target fident alnlen mismatch gapopen qstart qend tstart tend evalue bits".split(" "))  # noqa: SIM905
+    elif layout == "older server":
+        rows = [row + long_columns for row in rows]
+    elif layout != "plain":
+        rest = {"server": long_columns, "server with taxa": [*long_columns, 9606, "Homo sapiens"], "server, cut": []}
+        rows = [
+            [row[0], f"{row[1]} a title", *row[2:10], min(row[11] / 70, 1), *row[10:], *rest[layout]] for row in rows
+        ]
+    if layout == "server, cut" and mode != "bits":
+        with pytest.raises(
+            PuntError, match=r"These hold numbers: column 11 with .*, column 12 .*, column 13 with \d+\."
+        ):
+            world.read(rows)
+        return
+    read = world.read(rows)
+    assert (read.scores.measure, read.scores.higher_is_better) == (mode, True)
+    assert {(query, target): score for query, target, score in read.pairs()} == scores
+
+
+def test_further_columns_after_the_twelve_are_not_the_server_s(world):
+    rows = [[*row, 90, 90, 30, "MK", "MK", "x", "y"] for row in world.blast() if float(row[10]) <= 1]
+    assert world.pairs(rows) == {(row[0], row[1]): row[11] for row in rows}
+
+
+@pytest.mark.parametrize("undefined", [1, 100])
+def test_foldseek_s_undefined_bits_are_not_the_worst_score(world, undefined):
+    rows, scores = foldseek(world, "bits")
+    rows[1 : 1 + undefined] = [[*row[:11], -2147483648] for row in rows[1 : 1 + undefined]]
+    with pytest.raises(PuntError, match=r"line 2: d0x0a_ has the score -2147483648, which Foldseek .* score='11'"):
+        world.read(rows)
+    assert len(world.pairs(rows, score=11)) == len(scores)
+    assert len(world.pairs(rows, missing=-2147483648)) == len(scores) - undefined
+
+
+def test_hhsuite_s_table_may_have_negative_scores(world):
+    rows = [[*row[:11], round(row[11] - 16, 1)] for row in world.blast()]
+    assert world.pairs(rows) == {(row[0], row[1]): row[11] for row in rows}
 
 
 def test_usalign_gives_each_direction_its_own_score(world):

@@ -61,6 +61,16 @@ def test_an_open_point_is_asked_and_answered(world, opened, settle, qtbot):
     assert "--nn-better lower" in dialog.command.text()
 
 
+def test_a_stand_in_is_asked_about_and_answered(world, opened, settle, qtbot):
+    dialog = opened(world.labels, world.table("hits", world.wide(world.bits | {world.ids[:2]: -999})))
+    box = dialog.pages[1].form.boxes["missing"]
+    assert box.isVisible()
+    qtbot.keyClick(box, Qt.Key.Key_Down)
+    settle(dialog)
+    assert "143 pairwise scores" in dialog.report.toPlainText()
+    assert "--nn-missing=-999" in dialog.command.text()
+
+
 def test_a_bare_matrix_is_given_its_names(world, opened, settle):
     np.save(path := world.folder / "m.npy", [row[1:] for row in world.wide(world.bits)[1:]])
     dialog = opened(world.labels, path)

@@ -38,7 +38,7 @@ def test_each_scorer_classifies_and_scores_new_structures_as_it_did_the_test_row
         pytest.skip("needs TM-align")
     status, output, errors = punt("build", "--structures", folder, "--nn", scorer, "-o", tmp_path / "x.punt")
     assert status == 0
-    assert "broken.pdb: it has no amino acid" in errors and "1 of 28 files" in output + errors
+    assert "broken.pdb: this is a web page" in errors and "1 of 28 files" in output + errors
     study = load_study(tmp_path / "x.punt")
     rows = study.labels.test_rows
     assert len(study.coordinates) == 27 and len(rows) == 9
