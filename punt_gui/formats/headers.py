@@ -3,11 +3,11 @@
 import re
 from collections.abc import Sequence
 
-from punt_gui.formats.cells import examples, is_missing, is_number, key
+from punt_gui.formats.cells import examples, is_missing, key
 from punt_gui.formats.table import ID_NAMES, Layout
 
 # What R, pandas, Polars and spreadsheets call a column of row numbers, and columns that nobody has named.
-_ROW_NUMBER_NAMES = frozenset(("", "index", "unnamed0", "level0", "x", "1", "row", "no", "n", "rowid", "rownumber"))
+_ROW_NUMBER_NAMES = frozenset(("index", "unnamed0", "level0", "x", "1", "row", "no", "n", "rowid", "rownumber"))
 _UNNAMED = re.compile(r"(v|x|col|column|field|)([01])")
 _ID_TITLE = re.compile(r".+ (id|name|identifier|accession)s?")
 _COLUMN_TITLE = re.compile(r"x|queries|classes|(.+ )?(value|protein|domain|sequence|gene|target|class|label|code)s?")
@@ -38,11 +38,13 @@ def _are_unnamed(columns: Sequence[tuple[str, list[str]]]) -> bool:
     return any(below and not any(re.fullmatch(rf"{stem}\d+", key(cell)) for cell in below) for _, below in columns)
 
 
+def is_like(cell: str, others: Sequence[str]) -> bool:
+    """Whether a cell is one of the others, or a code of the same form as one."""
+    return cell in others or (_has_digit(cell) and _shape(cell) in map(_shape, others[:200]))
+
+
 def looks_like_data(layout: Layout) -> bool:
-    """Whether a cell of the first row comes again in its column, or is a code of the same form as those below."""
-    return any(
-        top in below or (_has_digit(top) and _shape(top) in map(_shape, below[:200])) for top, below in _columns(layout)
-    )
+    return any(is_like(top, below) for top, below in _columns(layout))
 
 
 def has_header(layout: Layout) -> bool:
@@ -76,7 +78,9 @@ def header_doubt(layout: Layout) -> str:
 def holds_row_numbers(layout: Layout, at: int) -> bool:
     """Whole numbers under a name for row numbers or, with no header, numbers that count up from 0 or 1."""
     cells = layout.column(at)
-    if not all(cell.isdecimal() and is_number(cell) for cell in cells):
+    if layout.has_header and not layout.names[at]:
+        return layout.numeric[at]
+    if not all(map(str.isdecimal, cells)):
         return False
     if layout.has_header:
         return key(layout.names[at]) in _ROW_NUMBER_NAMES

@@ -1,5 +1,6 @@
 """The lists that the structure databases publish: SCOP, SCOPe, SCOP2, CATH and ECOD, and ASTRAL's headers."""
 
+import csv
 import re
 from collections.abc import Callable, Iterator
 from itertools import chain
@@ -86,22 +87,30 @@ def _cath(source: Input, options: LabelOptions) -> Iterator[Entry]:
         yield Entry(number, name, (".".join(codes[:3]), ".".join(codes[:4]), ".".join(codes[:5])))
 
 
-def _ecod_header(source: Input) -> tuple[int, list[str]]:
+def _fields(line: str, separator: str) -> list[str]:
+    """ECOD's own list has tabs, and quotes that do not always pair up. A spreadsheet saves it with commas."""
+    fields = line.split("\t") if separator == "\t" else next(csv.reader([line[:100_000]], delimiter=separator), [])
+    return [field.strip('" ') for field in fields]
+
+
+def _ecod_header(source: Input) -> tuple[int, str, list[str]]:
+    """Its line, its separator, and its names in lower case with underscores."""
     for number, line in enumerate(source.head[:100], 1):
-        names = line.lower().lstrip("# ").split("\t")
-        if "ecod_domain_id" in names and {"f_id", "t_id"} & set(names):
-            return number, [name.strip() for name in names]
-    return 0, []
+        for separator in "\t,;" if "ecod" in line.lower() else "":
+            names = [re.sub(r"\W+", "_", name.lstrip("# ").lower()) for name in _fields(line, separator)]
+            if "ecod_domain_id" in names and {"f_id", "t_id"} & set(names):
+                return number, separator, names
+    return 0, "", []
 
 
 def _ecod(source: Input, options: LabelOptions) -> Iterator[Entry]:
-    start, names = _ecod_header(source)
+    start, separator, names = _ecod_header(source)
     id_column = "uid" if "uid" in names and key(str(options.id_column)) in ("uid", "1") else "ecod_domain_id"
     needed = max(at for at, name in enumerate(names) if name in ("ecod_domain_id", "f_id", "t_id"))
     for number, line in _rows(source):
         if number <= start:
             continue
-        fields = [field.strip('" ') for field in line.split("\t")]
+        fields = _fields(line, separator)
         row = dict(zip(names, chain(fields, [""] * len(names)), strict=False))
         codes = (row.get("f_id") or row.get("t_id", "")).split(".")
         if len(fields) <= needed or len(codes) < 3:

@@ -2,7 +2,6 @@
 
 from punt_gui.formats.cells import examples, find_column, is_missing, key
 from punt_gui.formats.column_roles import is_beside_scores, is_prediction, is_truth, may_hold_classes, names_a_score
-from punt_gui.formats.headers import holds_row_numbers
 from punt_gui.formats.reading import Request
 from punt_gui.formats.search_columns import likely_scores
 from punt_gui.formats.table import ID_NAMES, Layout, Table
@@ -126,7 +125,7 @@ def _may_be_score(layout: Layout, at: int) -> bool:
         return False
     if not layout.has_header:
         return True
-    return bool(name) and not (is_beside_scores(name) or may_hold_classes(name) or holds_row_numbers(layout, at))
+    return bool(name) and not (is_beside_scores(name) or may_hold_classes(name))
 
 
 def _rivals(layout: Layout, kinds: list[str], columns: list[int]) -> list[int]:
@@ -149,7 +148,9 @@ def _by_program_s_rule(layout: Layout, kinds: list[str], rivals: list[int]) -> i
     others = by_name.keys() - _SEARCH_SCORES
     if len(others) == 1 and others <= {"bits", "bitscore", "bitsscore"}:
         evalue = find_column(layout.names, ("evalue", "eval"))
-        return evalue if evalue is not None and kinds[evalue] != "evalue" else by_name[others.pop()]
+        if evalue is None or kinds[evalue] == "evalue":
+            return by_name[others.pop()]
+        return evalue if kinds[evalue] in ("tm-score", "lol-score") else None
     if find_column(layout.names, _BLAST_SUBJECT) is not None and by_name.keys() == {"score", "evalue"}:
         return by_name["score"]
     return None

@@ -87,7 +87,7 @@ def _bare_layout(table: Table) -> tuple[Layout, int | None]:
     candidates = columns[1:]
     if scop_codes := [at for at in candidates if _holds_scop_codes(layout, at)]:
         return layout, scop_codes[-1]
-    if len(candidates) > 1:
+    if len(candidates) > 1 and not layout.has_header:
         candidates = [at for at in candidates if _holds(layout, at, _NUMERIC_CODE.fullmatch)]
     return layout, candidates[0] if len(candidates) == 1 else None
 

@@ -9,6 +9,7 @@ import polars as pl
 from punt_gui.formats.blast_comments import has_commentary
 from punt_gui.formats.cells import examples, find_column, is_missing, is_number, key
 from punt_gui.formats.column_roles import MEASURES, is_beside_scores, may_hold_classes
+from punt_gui.formats.headers import is_like
 from punt_gui.formats.hit_columns import is_hit_header, name_columns
 from punt_gui.formats.hit_list import read_commented_blast, read_hit_list
 from punt_gui.formats.matrix import matrix_names
@@ -82,7 +83,11 @@ def _header(table: Table, layout: Layout, request: Request) -> Row | None:
     if len(names) > 1 and len(first.cells) == table.width and share(first.cells[:2]) == 1 and first.cells[0]:
         return None
 
+    ids = rest.column(0)[-3:]
+
     def is_wordy(row: Row) -> bool:
+        if len(row.cells) == table.width and row.line > first.line and is_like(row.cells[0], ids):
+            return False  # A row of data with a bad number, which is refused when it is read.
         cells = [row.cells[at] for at in numeric if at < len(row.cells)]
         return 2 * sum(not is_number(cell) and not is_missing(cell) for cell in cells) > len(cells)
 

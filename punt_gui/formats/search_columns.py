@@ -22,7 +22,8 @@ USALIGN_COLUMNS = ("PDBchain1", "PDBchain2", "TM1", "TM2", "RMSD", "ID1", "ID2",
 UNDEFINED_BITS = -(2**31)  # Foldseek's bit score where it could not compute one.
 _SAMPLE_HITS = 600
 
-EvalueKind = Literal["evalue", "tm-score", "lol-score", ""]
+_PROGRAMS_KINDS = ("evalue", "tm-score", "lol-score")
+EvalueKind = Literal["evalue", "tm-score", "lol-score", "similarity", ""]
 
 
 class _Sample:
@@ -65,7 +66,8 @@ def _evalue_kind(sample: _Sample, evalue_column: int, bits_column: int) -> Evalu
     """What stands in the E-value's place, or "" if the two columns do not behave as any program's do.
 
     Foldseek puts a TM-score there with --alignment-type 1, beside 100 times another. With --alignment-type 3 it puts
-    a LoL-score there. Either way it ranks the hits by that column, highest first.
+    a LoL-score there. Either way it ranks the hits by that column, highest first. "similarity" is any other number
+    that rises with the bits.
     """
     evalues, bits = sample[evalue_column], sample[bits_column]
     given = np.isfinite(evalues) & np.isfinite(bits)
@@ -82,6 +84,8 @@ def _evalue_kind(sample: _Sample, evalue_column: int, bits_column: int) -> Evalu
         is_ranked_by_it = (np.diff(evalues)[np.diff(queries) == 0] <= 0).all() and (np.diff(queries) == 0).any()
         if agreement > 0 and is_ranked_by_it:
             return "lol-score"
+    if agreement > 0.3 and len(bits) > 20:
+        return "similarity"
     return "evalue" if agreement <= (-0.3 if len(bits) > 20 else 0) else ""
 
 
@@ -114,9 +118,10 @@ def with_standard_names(layout: Layout) -> Layout:
     width, sample = len(layout.names), _Sample(layout)
     names: tuple[str, ...] = ()
     if width >= len(BLAST_COLUMNS) and _has_alignment_columns(sample):
-        if width > len(BLAST_COLUMNS) and _is_from_foldseek_s_server(sample, width) and _evalue_kind(sample, 11, 12):
+        is_from_server = width > len(BLAST_COLUMNS) and _is_from_foldseek_s_server(sample, width)
+        if is_from_server and _evalue_kind(sample, 11, 12) in _PROGRAMS_KINDS:
             names = FOLDSEEK_SERVER_COLUMNS[:width]
-        elif _mostly(sample[10] >= 0) and _evalue_kind(sample, 10, 11):
+        elif _mostly(sample[10] >= 0) and _evalue_kind(sample, 10, 11) in _PROGRAMS_KINDS:
             names = BLAST_COLUMNS
     elif width == len(USALIGN_COLUMNS):
         shares, lengths = (np.array([sample[at] for at in columns]) for columns in ((2, 3, 5, 6, 7), (8, 9, 10)))
@@ -131,6 +136,6 @@ def measures(layout: Layout) -> list[str]:
     if "evalue" in found and "bits" in found:
         evalue, bits = found.index("evalue"), found.index("bits")
         kind = _evalue_kind(_Sample(layout), evalue, bits)
-        if kind in ("tm-score", "lol-score"):
+        if kind not in ("evalue", ""):
             found[evalue], found[bits] = kind, ""
     return found

@@ -122,20 +122,26 @@ class Input:
             yield chunk
 
     def _whole_lines(self, size: int) -> Iterator[bytes]:
-        rest = b""
-        texts, _ = iter_decode(self.blocks(size), "utf-8")  # Or UTF-16, if the file starts with its mark.
+        # Small blocks are decoded within the processor's cache. A byte order mark can make the text UTF-16.
+        texts, _ = iter_decode(self.blocks(min(size, HEAD_BYTES)), "utf-8")
+        waiting: list[bytes] = []
+        held = line_bytes = 0
         for block in map(str.encode, texts):
-            # A carriage return at the very end may be half of a line end.
-            cut = max(block.rfind(b"\n"), block.rfind(b"\r", 0, -1)) + 1
-            if len(rest) + (0 if cut else len(block)) > limits.LINE_BYTES:
+            cut = block.rfind(b"\n") + 1
+            cut = max(cut, block.rfind(b"\r", cut, -1) + 1)  # At the very end, it may be half of a line end.
+            line_bytes = len(block) - cut + (0 if cut else line_bytes)
+            if line_bytes > limits.LINE_BYTES:
                 raise self.refusal(f"a line is over the limit of {limits.LINE_BYTES >> 20} MB")
-            if cut:
-                yield _line_feeds(rest + memoryview(block)[:cut])
-                rest = b""
-            rest += block[cut:]
-        self.ends_in_newline = not rest.strip(b" \t\0") or rest.endswith(b"\r")
+            held += len(block)
+            if cut and held >= size:
+                chunk, waiting, held = b"".join([*waiting, block[:cut]]), [block[cut:]], 0
+                yield _line_feeds(chunk)
+            else:
+                waiting.append(block)
+        rest = _line_feeds(b"".join(waiting))
+        self.ends_in_newline = not rest[rest.rfind(b"\n") + 1 :].strip(b" \t\0")
         if rest:
-            yield _line_feeds(rest + b"\n")
+            yield rest if rest.endswith(b"\n") else rest + b"\n"
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """The lines that are not blank, stripped, with their numbers."""

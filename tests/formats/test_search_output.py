@@ -248,6 +248,12 @@ def test_foldseek_s_modes_in_each_layout(world, mode, layout):
     assert {(query, target): score for query, target, score in read.pairs()} == scores
 
 
+def test_an_evalue_that_rises_with_the_bits_in_no_known_way_is_asked_about(world):
+    rows = [[row[0], row[1], *row[10:]] for row in sorted(foldseek(world, "lol-score")[0])]
+    with pytest.raises(PuntError, match=r"several columns could be the score: evalue \(column 3\)"):
+        world.read([["query", "target", "evalue", "bits"], *rows])
+
+
 def test_further_columns_after_the_twelve_are_not_the_server_s(world):
     rows = [[*row, 90, 90, 30, "MK", "MK", "x", "y"] for row in world.blast() if float(row[10]) <= 1]
     assert world.pairs(rows) == {(row[0], row[1]): row[11] for row in rows}

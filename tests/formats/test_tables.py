@@ -100,6 +100,13 @@ def test_a_bad_number_is_named(world, cell, cause):
         world.read(rows)
 
 
+def test_a_bad_number_in_the_first_row_makes_no_header_of_it(world):
+    rows = world.long(world.margins, ("id", "class", "score"))
+    rows[1][2] = "#DIV/0!"
+    with pytest.raises(PuntError, match=r"line 2: in score \(column 3\), '#DIV/0!' is not a number"):
+        world.read(rows)
+
+
 def test_a_repeated_row_or_column_is_refused_unless_the_row_agrees(world):
     rows = world.wide(world.margins)
     assert world.pairs([*rows, rows[2]]) == world.margins
