@@ -6,7 +6,7 @@ for granted only where PSI-BLAST has left its own line in the file, and the hits
 
 from bisect import bisect
 from collections.abc import Iterable, Iterator
-from itertools import groupby, islice, pairwise
+from itertools import groupby, islice, pairwise, starmap
 from math import isnan, nan
 from typing import NamedTuple
 
@@ -20,6 +20,7 @@ from punt_gui.formats.text_table import CONVERGED, TextTable, comments
 
 LISTS_AGAIN = "it lists a query's targets over again, as PSI-BLAST's rounds do, but merged searches too"
 _SPAN = ("qstart", "qend", "sstart", "send")
+_ODD_SHARE = 0.05  # Of queries. In PSI-BLAST's own order, about one in a hundred has rounds that look out of it.
 _FIRST_HITS = 30_000  # So many are looked at where the table's sample does not reach past a query or two.
 
 
@@ -158,31 +159,28 @@ class UnmarkedRounds:
     def _find(self) -> list[tuple[int, int]]:
         if self._columns[0] is None:
             cause = "PSI-BLAST's rounds cannot be told apart without E-values; use -outfmt 7"
-            raise self._options.question(
-                "rounds", f"{self._table.name}: {cause}, or {self._options.flag('rounds', 'best')}"
-            )
+            best = self._options.flag("rounds", "best")
+            raise self._options.question("rounds", f"{self._table.name}: {cause}, or {best}")
         markers = self._markers()
-        replaced, marked = [], 0
+        replaced, odd_lines, marked = [], [], 0
         for (_, passed), group in groupby(self._alignments(), lambda hit: (hit.query, bisect(markers, hit.line))):
             rounds = _rounds(group)
             if len(rounds) > 1:
                 replaced.append((rounds[0][0].line, rounds[-1][0].line))
-            if self._options.rounds is None and (passed > marked + 1 or not _are_in_order(rounds)):
-                raise self._question(
-                    f"it is PSI-BLAST's, but near line {rounds[0][0].line} it is out of PSI-BLAST's order"
-                )
+            if passed > marked + 1 or not all(starmap(_follows, pairwise(rounds))):
+                odd_lines.append(rounds[0][0].line)
             marked = passed
+        if self._options.rounds is None and len(odd_lines) > _ODD_SHARE * len(replaced):
+            raise self._question(f"it is PSI-BLAST's, but from line {odd_lines[0]} it is out of PSI-BLAST's order")
         return replaced
 
 
-def _are_in_order(rounds: list[Round]) -> bool:
-    """Whether each round lists some of the last one's targets again, from the top."""
-    for earlier, later in pairwise(rounds):
-        targets = {hit.target for hit in earlier}
-        starts_higher = later[0].evalue <= earlier[-1].evalue and later[0].target != earlier[-1].target
-        if targets.isdisjoint(hit.target for hit in later) or not (starts_higher or len(targets) == 1):
-            return False
-    return True
+def _follows(earlier: Round, later: Round) -> bool:
+    """Whether a round lists the last one's targets again, or at least one of them and from the top."""
+    targets = {hit.target for hit in earlier}
+    again = targets.intersection(hit.target for hit in later)
+    starts_higher = later[0].evalue <= earlier[-1].evalue and later[0].target != earlier[-1].target
+    return again == targets or (bool(again) and starts_higher)
 
 
 def outside(lines: Ints, edges: Ints) -> Bools:

@@ -52,12 +52,7 @@ class StandIns:
         drop, keep = (options.flag("missing", word) for word in (text, "none"))
         if value == UNDEFINED_BITS and self._reading.measure == "bits":
             cause = "which Foldseek writes where it could not compute one, for strong hits too"
-            ways = [
-                "Search again with --sort-by-structure-bits 0",
-                self._reading.instead,
-                f"{drop} leaves such hits out",
-            ]
-            advice = "; or ".join(filter(None, ways))
+            advice = "; ".join(filter(None, (f"Use {drop} to leave such hits out", self._reading.instead)))
         else:
             cause, advice = "which programs write where they have none", f"Use {drop} if so here, or else {keep}"
         raise options.question(

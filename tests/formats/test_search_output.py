@@ -97,6 +97,11 @@ def test_unmarked_rounds_start_where_the_ranking_does(world):
     assert world.pairs(rows) == {(D, D): 80, (D, A): 45, (C, C): 85}
 
 
+def test_a_round_may_start_with_the_last_one_s_last_target(world):
+    rows = [world.hit(D, A, 50), world.hit(D, B, 40), world.hit(D, B, 70), world.hit(D, A, 45), *CONVERGED]
+    assert world.pairs(rows) == {(D, B): 70, (D, A): 45}
+
+
 def test_without_psiblast_s_own_line_they_could_be_merged_searches(world):
     with pytest.raises(PuntError, match="merged searches too. Use rounds='last' .* or rounds='best'"):  # noqa: RUF043
         world.read(two_rounds(world))
