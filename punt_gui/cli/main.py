@@ -5,6 +5,7 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import Any
 
 from punt_gui.core.console import spell_out_unprintable
 from punt_gui.core.errors import PuntError
@@ -28,10 +29,36 @@ COMMANDS = {
 }
 
 
+class _StoreOnce(argparse.Action):
+    """argparse's own action would drop the first of two values in silence."""
+
+    def __call__(
+        self,
+        parser: argparse.ArgumentParser,
+        namespace: argparse.Namespace,
+        values: Any,
+        option_string: str | None = None,
+    ) -> None:
+        given = vars(namespace).setdefault("options_given", set())
+        if self.dest in given:
+            raise argparse.ArgumentError(self, "is given twice, and takes only one value")
+        given.add(self.dest)
+        setattr(namespace, self.dest, values)
+
+
+class _Parser(argparse.ArgumentParser):
+    """Each command's parser is of this class too."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(**options)
+        for action in (None, "store"):
+            self.register("action", action, _StoreOnce)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
     spell_out_unprintable()
     words = list(sys.argv[1:] if argv is None else argv)
-    parser = argparse.ArgumentParser(prog="punt", description="Trade coverage for accuracy in protein classification.")
+    parser = _Parser(prog="punt", description="Trade coverage for accuracy in protein classification.")
     parser.add_argument("--version", action="version", version=f"Punt {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for name, (module_name, summary) in COMMANDS.items():

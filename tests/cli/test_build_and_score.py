@@ -77,6 +77,7 @@ def test_score_writes_every_pair_in_the_queries_order(punt, tmp_path):
 def test_bad_input_is_refused_by_name(punt, fasta, monkeypatch, extra, words, message):
     monkeypatch.chdir(fasta.parent)
     fasta.write_text(fasta.read_text() + extra)
-    status, _, error = punt("build", "--sequences", "in.fa", "-o", "x.punt", *words)
+    output = [] if "-o" in words else ["-o", "x.punt"]
+    status, _, error = punt("build", "--sequences", "in.fa", *output, *words)
     assert status == 1 and message in error
     assert [path.name for path in fasta.parent.iterdir()] == ["in.fa"]

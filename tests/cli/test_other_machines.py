@@ -30,6 +30,22 @@ def test_other_letters_are_escaped_and_utf_8_is_left_alone(small_file):
     assert "NN → SVM" in run("evaluate", small_file, PYTHONIOENCODING="utf-8").stdout.decode()
 
 
+@pytest.mark.parametrize(
+    "command",
+    [
+        "import --labels l.tsv --svm a.csv --svm b.csv -o s.punt",
+        "import --labels l.tsv --svm a.csv -o s.punt --output=t.punt",
+        "import --labels l.tsv --svm a.csv -o s.punt --seed 0 --see 1",
+        "apply p.json --nn a.m8 --nn b.m8 -o out.tsv",
+        "tune sequence --target-error 0.05 --target-error 0.1",
+        "evaluate sequence --rho1 0 --rho1 0",
+    ],
+)
+def test_an_option_given_twice_is_refused(punt, command):
+    status, _, said = punt(*command.split())
+    assert status == 2 and "is given twice" in said
+
+
 def test_overrides_may_be_repeated_but_not_for_one_class(small_file, punt):
     assert punt("evaluate", small_file, "--override", "nn:a.1.1=1", "--override", "svm:a.1.1=1")[0] == 0
     assert "twice" in punt("evaluate", small_file, "--override", "nn:a.1.1=1", "--override", "nn:a.1.1=punt")[2]

@@ -12,7 +12,8 @@ from punt_gui.formats import importer
 def run(world, punt):
     def run(*words, labels=None, **scores):
         files = [word for slot, rows in scores.items() for word in (f"--{slot}", world.table(f"{slot}.tsv", rows))]
-        return punt("import", "--labels", labels or world.labels, *files, "-o", world.folder / "out.punt", *words)
+        output = [] if "-o" in words else ["-o", world.folder / "out.punt"]
+        return punt("import", "--labels", labels or world.labels, *files, *output, *words)
 
     return run
 
