@@ -126,8 +126,8 @@ def roc_results(
     return list(plots.figures(settings, plots.typical_task, every_curve=True)), tables
 
 
-def check_roc_folder(folder: str | Path) -> None:
-    check_figure_folder(folder, [f"*-{name}" for name in RocFigures._fields])
+def check_roc_folder(folder: str | Path, *inputs: object) -> None:
+    check_figure_folder(folder, [f"*-{name}" for name in RocFigures._fields], inputs=inputs)
 
 
 def save_roc_figures(

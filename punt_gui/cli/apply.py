@@ -7,6 +7,7 @@ from punt_gui.analysis.apply import apply_policy
 from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_runner
 from punt_gui.cli.import_ import add_score_options, score_options
 from punt_gui.cli.terminal import note
+from punt_gui.formats.side_files import side_files
 from punt_gui.study.bundled import load_study, locate_study
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.guard import check_output
@@ -36,8 +37,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     inputs = {name: getattr(args, name) for name in ("nn", "svm", "queries", "sequences", "structures", "profile_db")}
-    check_output(args.output, FileKind.ANSWERS, args.policy, args.study, *inputs.values())
-    policy, options = load_policy(args.policy), {slot: score_options(args, slot) for slot in SLOTS[:2]}
+    options = {slot: score_options(args, slot) for slot in SLOTS[:2]}
+    sides = [path for slot in options for path in side_files(inputs[slot], options[slot])]
+    check_output(args.output, FileKind.ANSWERS, args.policy, args.study, *inputs.values(), *sides)
+    policy = load_policy(args.policy)
     with open_runner(args) as runner:
         study = load_study(args.study, runner.progress) if args.study else None
         if study:

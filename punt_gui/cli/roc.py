@@ -10,6 +10,7 @@ from punt_gui.cli.import_ import add_score_options, score_options
 from punt_gui.cli.options import Opened, add_original_labels, print_json
 from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
+from punt_gui.formats.side_files import side_files
 from punt_gui.scorers.table import SCORERS
 from punt_gui.study.settings import CHOICES, Settings
 
@@ -47,15 +48,15 @@ def run(args: argparse.Namespace) -> None:
     settings = Settings(neighbours=args.neighbours, beta=args.beta, beta_family=args.beta_family)
     if args.profile_db:
         raise PuntError("for profiles from a database, run `punt score --profile-db` and give its table as --scores")
-    if args.figures:
-        from punt_gui.analysis.roc_plots import check_roc_folder, save_roc_figures
-
-        check_roc_folder(args.figures)
     inputs = {
         name: getattr(args, name)
         for name in ("sequences", "scores", "tasks", "labels", "negatives", "seed", "mix_families")
     }
     options = score_options(args, "scores")
+    if args.figures:
+        from punt_gui.analysis.roc_plots import check_roc_folder, save_roc_figures
+
+        check_roc_folder(args.figures, args.study, *inputs.values(), *side_files(args.scores, options))
     with open_runner(args) as runner:
         study = args.study
         if study and (study != BUNDLED or Path(study).is_file()):

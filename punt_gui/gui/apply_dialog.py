@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from punt_gui.analysis.apply import apply_policy
 from punt_gui.core.progress import Progress
+from punt_gui.formats.side_files import side_files
 from punt_gui.gui.files import FileField, ask_to_save
 from punt_gui.gui.job_dialog import JobDialog
 from punt_gui.session.session import Session
@@ -41,7 +42,8 @@ class ApplyDialog(JobDialog):
         policy_path, present, session = inputs.pop("policy"), self._session.policy_work(), self._session
 
         def work(progress: Progress) -> str:
-            check_output(output, FileKind.ANSWERS, policy_path, session.path, *inputs.values())
+            sides = side_files(inputs["nn"]) + side_files(inputs["svm"])
+            check_output(output, FileKind.ANSWERS, policy_path, session.path, *inputs.values(), *sides)
             policy = load_policy(policy_path) if policy_path else present(progress)
             notes: list[str] = []
             answers = apply_policy(policy, study=session.study, progress=progress, note=notes.append, **inputs)  # type: ignore[arg-type]

@@ -40,7 +40,7 @@ _STARTS = {
     FileKind.PREDICTIONS: r"id\tclass\tpredicted\tanswered_by\t",
     FileKind.CUTOFFS: r"class\tstage\tscorer\t",
     FileKind.DIFFERENCES: r"id\tclass\tfirst\tsecond\tchange\b",
-    FileKind.SCORES: r"query\ttarget\t[\w-]+\r?\n",
+    FileKind.SCORES: r"query\ttarget\t[\w -]+(\tmodel)?\r?\n",
     FileKind.PLOT_NUMBERS: (
         r"series\t[^\n]*\tlower edge|ρ₁\tρ₂\t|stage\tasked\t|from\tto\town rows\t|method\twith an SVM\t"
     ),

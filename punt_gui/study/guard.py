@@ -54,7 +54,9 @@ def check_outputs(outputs: Iterable[Output], inputs: Iterable[object] = ()) -> N
         earlier.append(path)
 
 
-def check_figure_folder(folder: str | Path | None, stems: Iterable[str], *other_outputs: str | Path) -> None:
+def check_figure_folder(
+    folder: str | Path | None, stems: Iterable[str], *other_outputs: str | Path, inputs: Iterable[object] = ()
+) -> None:
     """For a folder that will get figures as SVG, PDF and TSV. `stems` are patterns that match their names."""
     if folder is None:
         return
@@ -66,7 +68,8 @@ def check_figure_folder(folder: str | Path | None, stems: Iterable[str], *other_
             among_figures = _same_file(other.parent, folder) and any(map(other.match, patterns))
             if among_figures or folder.resolve().is_relative_to(other.resolve()):
                 raise PuntError(f"{other}: the figures need this name; {_ADVICE}")
-        check_outputs(Output(path, kind) for pattern, kind in patterns.items() for path in folder.glob(pattern))
+        earlier = [Output(path, kind) for pattern, kind in patterns.items() for path in folder.glob(pattern)]
+        check_outputs(earlier, inputs)
 
 
 def check_replacement(path: Path, written: Path) -> None:

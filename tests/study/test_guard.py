@@ -10,6 +10,7 @@ import punt_gui
 from punt_gui.analysis.experiments import EXPERIMENTS
 from punt_gui.cli.main import main
 from punt_gui.core.errors import PuntError
+from punt_gui.scorers.table import SCORERS, make_scorer
 from punt_gui.study.file_kinds import FileKind, head_of, kind_of
 from punt_gui.study.tsv import write_tsv
 from tests.samples import FIXTURES, write_plain_files
@@ -101,6 +102,8 @@ def test_a_write_protected_file_stays(punt, command):
         ("evaluate s.punt --policy p.json --save-policy link", "input"),
         ("evaluate s.punt --policy p.json --save-policy hard", "input"),
         ("apply p.json --nn nn.tsv --svm svm.tsv --queries answers.tsv -o answers.tsv", "input"),
+        ("apply p.json --nn nn.tsv --svm svm.tsv --svm-rows answers.tsv -o answers.tsv", "input"),
+        ("roc --scores nn.tsv --scores-rows figures/sw-sweep.tsv --labels labels.tsv --figures figures", "input"),
         ("fuse s.punt -o s.punt", "input"),
         ("tune other.punt --target-error 0.2 -o other.punt.notes.json", "the notes of other.punt"),
         ("evaluate s.punt --cutoffs new.tsv --save-policy labels.tsv", "labels.tsv"),
@@ -120,6 +123,12 @@ def test_clashes(punt, command, cause):
     for name in ("plots-2.tsv", "sw-sweep.tsv"):
         shutil.copy("labels.tsv", Path("figures", name))
     assert_refused(punt, command, cause)
+
+
+@pytest.mark.parametrize("scorer", SCORERS)
+def test_every_scorer_s_table_is_known(scorer):
+    header = f"query\ttarget\t{make_scorer(scorer).measure}\n"
+    assert kind_of(header.encode()) is FileKind.SCORES
 
 
 def test_an_empty_file_and_a_device_are_written(punt):
