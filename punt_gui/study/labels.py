@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -12,11 +13,24 @@ from punt_gui.core.errors import PuntError
 
 SPLITS = ("train", "threshold", "test")
 TRAIN, THRESHOLD, TEST = range(3)
+Unit = Literal["families", "groups of relatives", "rows"]
+GROUP_PREFIX = "relatives of "  # With one member's id, the name of a group that Punt made in place of a family.
+_NEARLY_ALL = 0.9
+
+
+def nearly_all_alone(families: Strings) -> bool:
+    """Whether nearly every row has no family, or one to itself."""
+    sizes = Counter(filter(None, families))
+    in_company = sum(size for size in sizes.values() if size > 1)
+    return len(families) - in_company >= _NEARLY_ALL * len(families)
 
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Parallel arrays, one entry per domain. A row with no family has ""; `splits` index `SPLITS`."""
+    """Parallel arrays, one entry per domain. A row with no family has ""; `splits` index `SPLITS`.
+
+    Where Punt made groups of relatives for want of families, `families` has those; see `unit`.
+    """
 
     ids: Strings
     classes: Strings
@@ -90,6 +104,13 @@ class Labels:
         alone = np.flatnonzero(codes < 0)
         codes[alone[np.argsort(self.ids[alone])]] = len(names) + np.arange(len(alone))
         return codes
+
+    @cached_property
+    def unit(self) -> Unit:
+        """What `family_codes` numbers, as a message should call it."""
+        if any(name.startswith(GROUP_PREFIX) for name in set(self.families)):
+            return "groups of relatives"
+        return "rows" if nearly_all_alone(self.families) else "families"
 
     @cached_property
     def families_held_out(self) -> bool:

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from punt_gui.core.arrays import strings
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.labels import read_labels
-from punt_gui.study.labels import TEST, THRESHOLD, TRAIN
+from punt_gui.study.labels import GROUP_PREFIX, TEST, THRESHOLD, TRAIN, Labels
 from punt_gui.study.split import make_split
 
 
@@ -52,6 +52,20 @@ def test_without_families_each_class_is_divided():
         assert [sorted(splits[classes == f"a.1.{c}"]) for c in range(3)] == [[0] * 6 + [1, 1, 2, 2], [1, 2], [1]]
     with pytest.raises(PuntError, match="no class has two rows"):
         make_split(*columns([[1], [1]]))
+
+
+@pytest.mark.parametrize(
+    ("families", "unit"),
+    [
+        ([""] * 20, "rows"),
+        ([f"f{row}" for row in range(20)], "rows"),
+        ([f"f{max(row, 1)}" for row in range(20)], "rows"),
+        ([f"f{row // 2}" for row in range(20)], "families"),
+        ([f"{GROUP_PREFIX}d{row}" for row in range(20)], "groups of relatives"),
+    ],
+)
+def test_rows_and_groups_are_not_called_families(families, unit):
+    assert Labels.of((f"d{row}" for row in range(20)), "a" * 20, ["test"] * 20, families).unit == unit
 
 
 def test_scop_gives_the_paper_s_proportions(shared):
