@@ -40,7 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--esm-model",
         default=Recipe.esm_model,
         metavar="NAME",
-        help=f"or a folder (default: %(default)s; {MEDIUM} is three times as fast, and errs more)",
+        help=f"or NAME@REVISION, or a folder (default: %(default)s; {MEDIUM} is three times as fast, and errs more)",
     )
     group.add_argument(
         "--second-model",

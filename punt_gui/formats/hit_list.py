@@ -10,6 +10,7 @@ from punt_gui.formats.cells import find_column, key
 from punt_gui.formats.column_roles import is_prediction
 from punt_gui.formats.hit_columns import QUERY, score_column, sides
 from punt_gui.formats.ids import Names
+from punt_gui.formats.model_column import ModelColumn
 from punt_gui.formats.reading import Hits, Reading, Request
 from punt_gui.formats.rounds import UnmarkedRounds, outside
 from punt_gui.formats.search_columns import BLAST_COLUMNS, FOLDSEEK_SERVER_COLUMNS, measures
@@ -28,7 +29,8 @@ def read_hit_list(table: Table, layout: Layout, request: Request, said: Commenta
     kinds = measures(layout)
     score = score_column(table, layout, kinds, request, (query, target))
     reading = Reading(table.name, f"hit list ({table.format})", layout.describe(score), iter(()), kinds[score])
-    reading.unit = table.unit
+    model = ModelColumn(table, layout)
+    reading.unit, reading.source = table.unit, model.source
     searched = "evalue" in kinds or "bits" in kinds
     reading.oriented = oriented and searched
     if not oriented:
@@ -56,7 +58,8 @@ def read_hit_list(table: Table, layout: Layout, request: Request, said: Commenta
 
     def parts() -> Iterator[Hits]:
         in_last_block = 0
-        for piece in table.pick(layout, [query, target], [score] if mirror is None else [score, mirror]):
+        for piece in table.pick(layout, [query, target, *model.places], [score] if mirror is None else [score, mirror]):
+            model.check(piece)
             hits = Hits(piece.texts[0], piece.texts[1], piece.numbers[:, 0], piece.lines)
             if is_from_server:  # It gives each target's whole header.
                 hits = hits._replace(targets=hits.targets.str.replace(r"\s.*", ""))

@@ -13,6 +13,7 @@ from punt_gui.core.arrays import strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.core.sparse import Matrix
+from punt_gui.formats.model_column import HEADING, stamp_of
 from punt_gui.scorers.base import Domains, PairScorer, Scorer, SearchScorer
 from punt_gui.scorers.blocks.hits import best_columns, best_hits
 from punt_gui.scorers.blocks.stripes import Stripe, stripes
@@ -107,16 +108,15 @@ class Comparison:
             for number, rows in enumerate(np.array_split(np.arange(len(queries)), 1 + sizes.sum() // 500_000)):
                 self.runner.progress("Writing the table", number / (1 + sizes.sum() // 500_000))
                 hits = np.frombuffer(b"".join(map(hits_of, rows)), dtype=hit)
-                table = {
+                columns = {
                     "query": queries.gather(np.repeat(rows, sizes[rows])),
                     "target": targets.gather(hits["target"].copy()),
                     self.scorer.measure or "score": hits["score"].copy(),
                 }
-                file.write(
-                    pl.DataFrame(table)
-                    .write_csv(separator="\t", include_header=not number, quote_style="never")
-                    .encode()
-                )
+                table = pl.DataFrame(columns)
+                if stamp := stamp_of(self.source):
+                    table = table.with_columns(pl.lit(stamp).alias(HEADING))
+                file.write(table.write_csv(separator="\t", include_header=not number, quote_style="never").encode())
         return int(sizes.sum())
 
 

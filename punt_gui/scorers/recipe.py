@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields, replace
 from pathlib import Path
 
 from punt_gui.core.errors import PuntError
+from punt_gui.core.progress import Progress
 from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.esm.checkpoint import DEFAULT_MODEL, SECOND_MODELS, find_checkpoint, installed
 from punt_gui.scorers.runner import Runner
@@ -32,7 +33,7 @@ class Recipe:
     cv_thresholds: bool = False
     keep: int = 200  # Hits per query.
     recipe: str | None = None
-    esm_model: str = DEFAULT_MODEL  # A name on the Hugging Face hub, or a folder.
+    esm_model: str = DEFAULT_MODEL  # NAME or NAME@REVISION on the Hugging Face hub, or a folder.
     second_model: str | None = None  # Likewise, or "none". The default is in `SECOND_MODELS`, or none.
 
     def __post_init__(self) -> None:
@@ -53,9 +54,18 @@ class Recipe:
             usual = "3di" if all(domain.has("states") for domain in domains) else "esm" if usual == "sw" else usual
         nn, svm = self.nn or usual, (self.svm or ("esm" if recipe == BEST else PAIRWISE)).removeprefix(f"{PAIRWISE}:")
         svm = (usual if nn == NONE else nn) if svm == PAIRWISE else svm
-        second = self.second_model or SECOND_MODELS.get(self.esm_model, NONE)
+        second = self.second_model or SECOND_MODELS.get(self.esm_model.partition("@")[0], NONE)
         model, second = (str(Path(one).absolute() if Path(one).is_dir() else one) for one in (self.esm_model, second))
         return replace(self, nn=nn, svm=svm, recipe=recipe, esm_model=model, second_model=second)
+
+    def pinned(self, progress: Progress) -> "Recipe":
+        """Of a resolved recipe: with each language model that it uses tied to the hub's present revision."""
+        first, second = self.esm_model, self.second_model
+        if self.recipe == BEST or "esm" in self.names.values():
+            first = find_checkpoint(first, progress).pinned
+        if self.recipe == BEST and second and second != NONE:
+            second = find_checkpoint(second, progress).pinned
+        return replace(self, esm_model=first, second_model=second)
 
     def _usual_recipe(self, domains: Domains) -> str:
         if self.nn or self.svm:

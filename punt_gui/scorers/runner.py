@@ -109,6 +109,10 @@ class Runner:
                 remark = remark if cores else " (waiting for a worker)"
                 self.progress(step + remark, min(1, (cached + done) / (cached + missing)))
 
+    def holds_everywhere(self, check: Callable[[], bool]) -> bool:
+        """Whether `check` is true on each machine that runs blocks."""
+        return self._cluster.holds_everywhere(check) if self._cluster else check()
+
     def result(self, block: Block) -> Arrays:
         """A block's arrays. One that was damaged or removed since `run` is computed again."""
         if (arrays := self.cache.load(block.key)) is None:

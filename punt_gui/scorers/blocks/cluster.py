@@ -1,7 +1,7 @@
 """A connection to a Dask scheduler. Workers need Punt and the scorer's program, but not the cache."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 
@@ -22,6 +22,7 @@ class Cluster:
             raise PuntError(f"{address}: no Dask scheduler answers there ({error})") from error
         self._address = address
         self._cores, self._counted = 0, -float("inf")
+        self._answers: dict[Callable[[], bool], bool] = {}
 
     def cores(self) -> int:
         """The workers' threads. Workers come and go, so they are counted again every second."""
@@ -29,21 +30,35 @@ class Cluster:
             self._cores, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return self._cores
 
+    def holds_everywhere(self, check: Callable[[], bool]) -> bool:
+        """False if there is no worker yet. The first answer stands, so that a job does not change its ways."""
+        if check not in self._answers:
+            with self._explaining_failure():
+                answers = self._client.run(check, on_error="return").values()
+            self._answers[check] = set(answers) == {True}
+        return self._answers[check]
+
     @contextmanager
     def executor(self) -> Iterator[Executor]:
         """The scheduler itself hands a lost worker's blocks to the others."""
-        from distributed import KilledWorker
-
         executor = self._client.get_executor(pure=False)
         try:
-            yield executor
+            with self._explaining_failure():
+                yield executor
+        finally:
+            executor.shutdown(wait=False)
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        from distributed import KilledWorker
+
+        try:
+            yield
         except (KilledWorker, CancelledError, OSError, ImportError) as error:
             raise PuntError(
                 f"{self._address}: the cluster failed ({str(error) or 'no answer'}). Finished blocks are kept; "
                 "check that the scheduler is up and that the workers have Punt and enough memory, then run again."
             ) from error
-        finally:
-            executor.shutdown(wait=False)
 
     def close(self) -> None:
         self._client.close()

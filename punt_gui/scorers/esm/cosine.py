@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from punt_gui.core.arrays import Floats
+from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
-from punt_gui.scorers.base import Domains, PairScorer
+from punt_gui.formats.model_column import ESM
+from punt_gui.scorers.base import Domains, PairScorer, Scorer
 from punt_gui.scorers.esm.checkpoint import DEFAULT_MODEL, find_checkpoint
 from punt_gui.scorers.esm.embeddings import Embeddings, standardiser, unit
 from punt_gui.scorers.runner import Runner
@@ -26,7 +28,7 @@ class Esm(PairScorer):
 
     def source(self) -> Source:
         options = f"{Path(self.esm_model).name}; cosine of five layers' means, standardised on the references"
-        return Source("ESM-2", find_checkpoint(self.esm_model).version, options)
+        return Source(ESM, find_checkpoint(self.esm_model).version, options)
 
     def make_ready(self, progress: Progress) -> Source:
         find_checkpoint(self.esm_model, progress)
@@ -41,3 +43,13 @@ class Esm(PairScorer):
     def score(self, queries: Domains, targets: Domains) -> Floats:
         rows, columns = (np.array([domain.features for domain in side], dtype=float) for side in (queries, targets))
         return rows @ columns.T
+
+
+def check_weights(scorer: Scorer, built: Source) -> None:
+    """Refuse a language model whose weights are not those behind a study's scores, which came from `built`."""
+    # An SVM's source quotes its kernel's.
+    if isinstance(scorer, Esm) and f"{ESM} {scorer.source().version}" not in str(built):
+        raise PuntError(
+            f"{scorer.esm_model}: its weights are not those that the study was built with. "
+            "Restore them, or build the study again."
+        )

@@ -14,8 +14,8 @@ from punt_gui.core.progress import Progress
 _ONE_DOWNLOAD = Lock()
 
 
-def hub_file(model: str, name: str, progress: Progress) -> Path:
-    """The hub is asked only for a file that is not yet on this machine.
+def hub_file(model: str, name: str, progress: Progress, revision: str | None = None) -> Path:
+    """The hub is asked only for a file that is not yet on this machine. The file's folder is named by its commit.
 
     The download has its own thread, so that a stalled one can be cancelled too.
     """
@@ -37,12 +37,12 @@ def hub_file(model: str, name: str, progress: Progress) -> Path:
 
     def download() -> None:
         try:
-            held = hub.try_to_load_from_cache(model, name)
+            held = hub.try_to_load_from_cache(model, name, revision=revision)
             if not isinstance(held, str):
                 with _without_xet():
                     if stopped.is_set():
                         return
-                    held = hub.hf_hub_download(model, name, tqdm_class=Bar)
+                    held = hub.hf_hub_download(model, name, revision=revision, tqdm_class=Bar)
             result.set_result(held)
         except Exception as error:  # The hub's client passes on the errors of whichever HTTP library it uses.
             result.set_exception(error)
@@ -92,7 +92,7 @@ def _cause(failure: BaseException) -> str:
         why = "HF_HUB_OFFLINE is set" if constants.HF_HUB_OFFLINE else "the Hugging Face hub cannot be reached"
         return f"the model is not on this machine yet, and {why}. Run this once with a network connection."
     if status in (401, 404) or isinstance(failure, errors.HFValidationError):  # It hides unknown names behind 401.
-        return f"no such folder, and no model of that name could be downloaded ({said}). Check the name."
+        return f"no such folder, and no model of that name and revision could be downloaded ({said}). Check the name."
     if isinstance(failure, OSError) and failure.errno in (errno.EACCES, errno.EROFS, errno.ENOSPC, errno.ENOTDIR):
         return f"it cannot be saved in {constants.HF_HUB_CACHE} ({failure.strerror}). Set HF_HOME to another folder."
     return f"the download failed ({said}). Check the network connection, and try again."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,7 @@ import numpy as np
 from punt_gui.core.arrays import Floats
 from punt_gui.scorers.base import Arrays, Domains
 from punt_gui.scorers.blocks.cache import key_of, pack
-from punt_gui.scorers.esm.checkpoint import find_checkpoint
+from punt_gui.scorers.esm.checkpoint import Checkpoint, find_checkpoint
 from punt_gui.scorers.esm.preload import preload_torch
 from punt_gui.scorers.runner import Block, Runner
 
@@ -19,13 +20,20 @@ RESIDUE_DEPTH = 11 / 12
 STRIDE = 2  # Residues behind each of the vectors that are aligned.
 
 
-def embed(model: str, sequence: str) -> Arrays:
+def has_fast_bfloat16() -> bool:
+    preload_torch()
+    from punt_gui.scorers.esm import network
+
+    return network.has_fast_bfloat16()
+
+
+def embed(model: str, version: str, precision: str, sequence: str) -> Arrays:
     """ "pooled": the means of some layers, joined. "residues": one layer along the sequence."""
     preload_torch()
     from punt_gui.scorers.esm.network import load_network
 
     depth, means = find_checkpoint(model).config["num_hidden_layers"], {}
-    for layer, states in enumerate(load_network(model).states(sequence), start=1):
+    for layer, states in enumerate(load_network(model, version, precision).states(sequence), start=1):
         means[layer] = states.mean(0).cpu().numpy()
         if layer == round(RESIDUE_DEPTH * depth):
             residues = states.cpu().numpy()
@@ -43,9 +51,19 @@ class Embeddings:
     model: str
     runner: Runner
 
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        return find_checkpoint(self.model)
+
+    @cached_property
+    def _precision(self) -> str:
+        """bfloat16 is three times as fast on a processor that has it, and far slower on others."""
+        return "bfloat16" if self.runner.holds_everywhere(has_fast_bfloat16) else "float32"
+
     def block(self, sequence: str) -> Block:
-        key = key_of("esm", REVISION, find_checkpoint(self.model).version, sequence)
-        return Block(key, len(sequence), embed, (self.model, sequence))
+        """A worker is told all that the key holds, and refuses if it has other weights."""
+        inputs = self._checkpoint.version, self._precision, sequence
+        return Block(key_of("esm", REVISION, *inputs), len(sequence), embed, (self._checkpoint.pinned, *inputs))
 
     def _each(self, sequences: list[str]) -> Iterator[Arrays]:
         blocks = [self.block(sequence) for sequence in sorted(set(sequences), key=len)]

@@ -19,13 +19,19 @@ _LOADING = Lock()
 Weights = tuple[torch.Tensor, torch.Tensor]
 
 
-class Network:
-    """The matrix products are in bfloat16 on a processor that has it, which is three times as fast; sums never are."""
+def _device() -> torch.device:
+    return torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
 
-    def __init__(self, checkpoint: Checkpoint, exact: bool = False) -> None:
-        self.device = torch.accelerator.current_accelerator(check_available=True) or torch.device("cpu")
-        halved = self.device.type == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16") and not exact
-        self.dtype = torch.bfloat16 if halved else torch.float32
+
+def has_fast_bfloat16() -> bool:
+    return _device().type == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
+class Network:
+    """The matrix products are in `precision`, the name of a PyTorch type; sums are always in float32."""
+
+    def __init__(self, checkpoint: Checkpoint, precision: str) -> None:
+        self.device, self.dtype = _device(), getattr(torch, precision)
         self._tokens = {token: number for number, token in enumerate(checkpoint.tokens)}
         self._heads = checkpoint.config["num_attention_heads"]
         held = {name.removeprefix("esm."): value for name, value in load_file(checkpoint.weights).items()}
@@ -76,15 +82,17 @@ class Network:
 
 
 @lru_cache(maxsize=1)
-def _load(model: str) -> Network:
+def _load(model: str, version: str, precision: str) -> Network:
+    if (checkpoint := find_checkpoint(model)).version != version:
+        raise PuntError(f"{model}: a worker has the weights {checkpoint.version}, but the job began with {version}")
     try:
-        return Network(find_checkpoint(model))
+        return Network(checkpoint, precision)
     except (SafetensorError, KeyError) as error:
         raise PuntError(f"{model}: its weights are damaged, or not those of ESM-2 ({error})") from error
 
 
-def load_network(model: str) -> Network:
+def load_network(model: str, version: str, precision: str) -> Network:
     """Shared by all threads, each of which then computes on one core."""
     torch.set_num_threads(1)
     with _LOADING:
-        return _load(model)
+        return _load(model, version, precision)

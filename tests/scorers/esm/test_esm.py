@@ -12,25 +12,13 @@ from punt_gui.scorers.build import build
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.esm import checkpoint
 from punt_gui.scorers.esm.alignment import EXTEND, OPEN, SHIFT, best_path
-from punt_gui.scorers.esm.embeddings import Embeddings, embed, unit
+from punt_gui.scorers.esm.checkpoint import SMALLEST
+from punt_gui.scorers.esm.embeddings import Embeddings, unit
 from punt_gui.scorers.esm.projection import Basis, Centroids, fit_projection
 from punt_gui.scorers.model import from_model
 from punt_gui.scorers.recipe import Recipe
 from tests.samples import FIXTURES, read_rows
 from tests.scorers.proteins import dense, proteins, random_sequence, write_fasta
-
-SMALLEST = "facebook/esm2_t6_8M_UR50D"
-
-
-@pytest.fixture(scope="module")
-def model():
-    if not checkpoint.installed():
-        pytest.skip("needs the esm extra")
-    try:
-        checkpoint.find_checkpoint(SMALLEST)
-    except PuntError as refusal:
-        pytest.skip(str(refusal))
-    return SMALLEST
 
 
 @pytest.fixture(scope="module")
@@ -93,15 +81,18 @@ def test_the_network_is_the_published_one(model):
     tokens = transformers.AutoTokenizer.from_pretrained(model)(sequence, return_tensors="pt")
     theirs = transformers.EsmModel.from_pretrained(model)(**tokens, output_hidden_states=True).hidden_states[5]
     theirs = theirs[0, 1:-1].detach()
-    for exact, tolerance in ((True, 1e-3), (False, 0.05)):
-        ours = list(Network(checkpoint.find_checkpoint(model), exact).states(sequence))[4].cpu()
+    for precision, tolerance in (("float32", 1e-3), ("bfloat16", 0.05)):
+        ours = list(Network(checkpoint.find_checkpoint(model), precision).states(sequence))[4].cpu()
         assert (ours - theirs).norm() < tolerance * theirs.norm()
 
 
-def test_any_length_is_embedded_whole(model):
+def test_any_length_is_embedded_whole(model, runner):
     sequence = random_sequence(np.random.default_rng(0), 1024)
-    assert len(embed(model, "M")["residues"]) == 1
-    np.testing.assert_array_equal(embed(model, sequence)["residues"][256:], embed(model, sequence[512:])["residues"])
+    one, whole, half = Embeddings(model, runner).residues(
+        [Domain("", each) for each in ("M", sequence, sequence[512:])]
+    )
+    assert len(one) == 1
+    np.testing.assert_array_equal(whole[256:], half)
 
 
 def test_no_sequence_is_embedded_twice_even_from_a_folder(model, tmp_path):
@@ -210,7 +201,7 @@ def test_without_the_extra_the_default_is_plain_and_esm_names_the_extra(fasta, p
     ids=["build", "score", "roc", "apply"],
 )
 def test_every_job_hears_of_a_download_and_can_cancel_it(job, fasta, tmp_path, monkeypatch):
-    def download(model, name, progress):
+    def download(model, name, progress, revision):
         progress("Downloading", 0)
         pytest.fail("the job's progress did not hear of it")
 
