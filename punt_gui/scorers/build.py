@@ -115,7 +115,7 @@ def build_file(
 
 def build(domains: Domains, labels: Labels, recipe: Recipe, runner: Runner, note: Note = ignore) -> Study:
     """A study of `domains`, one for each row of `labels`. No test row's class is looked at."""
-    recipe = _possible(recipe.resolved(domains), labels, note)
+    recipe = _possible(recipe.resolved(domains), labels, note).pinned(runner.progress)
     scorers = recipe.scorers(runner)
     classifiers: Classifiers = {}
     nn = svm = None

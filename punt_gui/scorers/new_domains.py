@@ -9,7 +9,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.classifiers import prepared
-from punt_gui.scorers.esm.cosine import Esm
+from punt_gui.scorers.esm.cosine import Esm, check_weights
 from punt_gui.scorers.fusion.fused_study import Fused
 from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.scorers.model import from_model
@@ -50,6 +50,8 @@ def score_new(
                 f"{place}: this is not the profile database that the study was built with, or it has changed"
             )
     sources = {slot: scorer.make_ready(runner.progress) for slot, scorer in scorers.items()}
+    for slot, scorer in scorers.items():
+        check_weights(scorer, study.scorers[slot].source)
     if (now := sources.get("nn")) and (built := study.scorers["nn"].source).version != now.version:
         note(f"the study was built with {built.program} {built.version}; scores from {now.version} may differ a little")
     queries = read_domains(sequences, structures, runner.progress, note)
