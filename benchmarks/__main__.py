@@ -9,6 +9,7 @@ BENCHMARKS = [
     "sequence_build",
     "structures",
     "guarantee",
+    "groups",
     "applying",
     "features",
     "importing",

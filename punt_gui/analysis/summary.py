@@ -7,7 +7,7 @@ import numpy as np
 from punt_gui.analysis.table import percent
 from punt_gui.core.sparse import Sparse
 from punt_gui.study.confidence import measure_name
-from punt_gui.study.labels import SPLITS
+from punt_gui.study.labels import SPLITS, Labels
 from punt_gui.study.outcome import Outcome
 from punt_gui.study.settings import METHOD_NAMES, Settings
 from punt_gui.study.study import SCORER_NAMES, Study
@@ -59,16 +59,25 @@ def command_line(command: str, study: str, settings: Settings, *more: str) -> st
     return shlex.join(["punt", command, f"./{study}" if study.startswith("-") else study, *words, *more])
 
 
+def _families(labels: Labels) -> str:
+    count = len(set(labels.families) - {""})
+    if labels.unit == "rows":
+        return f"{'about one for each row' if count else 'none given'}; single rows are held out"
+    if labels.unit == "families":
+        held = "test families are held out" if labels.families_held_out else "test rows share families with references"
+        return f"{count:,}; {held}"
+    held = "test groups are held out" if labels.families_held_out else "test rows share groups with references"
+    return f"none to hold out; {count:,} groups of relatives stand in for them, and {held}"
+
+
 def study_facts(study: Study) -> dict[str, str]:
     labels = study.labels
     sizes = ", ".join(f"{n:,} {name}" for name, n in zip(SPLITS, np.bincount(labels.splits, minlength=3), strict=True))
-    families = len(set(labels.families) - {""})
-    held = "test families are held out" if labels.families_held_out else "test rows share families with references"
     facts = {
         "title": study.title,
         "domains": f"{len(labels):,} ({sizes})",
         "classes": f"{len(set(labels.classes)):,}",
-        "families": f"{families:,}; {held}" if families else "none given",
+        "families": _families(labels),
     }
     for slot, scores in study.scorers.items():
         values = scores.matrix.values if isinstance(scores.matrix, Sparse) else scores.matrix

@@ -19,8 +19,10 @@ from punt_gui.formats.options import SLOTS, LabelOptions, ScoreOptions, flag_wor
 from punt_gui.formats.reading import Known
 from punt_gui.formats.scores import ScoreFile, join_scores
 from punt_gui.formats.side_files import side_files
+from punt_gui.study.groups import find_groups
 from punt_gui.study.labels import SPLITS, TEST, THRESHOLD, Labels
 from punt_gui.study.scores import Source
+from punt_gui.study.split import split_by_groups
 from punt_gui.study.study import SCORER_NAMES, Slot, Study
 
 
@@ -79,19 +81,26 @@ def import_study(plan: Plan, progress: Progress = silent) -> Imported:
     labels = split.labels
     if len(labels.test_rows) in (0, len(labels)):
         raise PuntError(f"{given.name}: a study needs both test rows and others, but the split is {split.summary}")
-    known = Known.labelled(labels.ids, labels.classes, labels.families, labels.splits)
+    known = Known.labelled(labels.ids, labels.classes, labels.families, None if split.by_rows else labels.splits)
     known = replace(known, dropped=frozenset(np.delete(given.ids, split.kept)))
-    sizes = f"{len(labels):,} rows in {len(known.classes):,} classes"
-    facts = {f"Labels: {given.name}": [f"format: {given.format}", sizes, f"split {split.summary}"]}
+    label_facts = [f"format: {given.format}", f"{len(labels):,} rows in {len(known.classes):,} classes"]
+    facts = {f"Labels: {given.name}": label_facts}
     warnings = [f"{given.name}: {note}" for note in given.notes]
     sequences, descriptions = _attachments(plan, given, known.ids, facts, progress)
-    warnings += leaks.identical_sequences(labels, sequences)
-    if given.splits is not None:
-        warnings += leaks.shared_families(labels)
     files = {}
     for slot, scores in plan.scores.items():
         options = plan.options.get(slot, ScoreOptions())
-        file = files[slot] = join_scores(scores, f"the {SCORER_NAMES[slot]}'s scores", known, options, progress)
+        files[slot] = join_scores(scores, f"the {SCORER_NAMES[slot]}'s scores", known, options, progress)
+    if split.by_rows:
+        hits = next((file.scores for file in files.values() if file.scores.pairwise), None)
+        groups = find_groups(labels, sequences, hits, progress)
+        split, doubts = split_by_groups(split, groups, plan.seed, plan.open_set)
+        labels, warnings = split.labels, warnings + doubts
+    label_facts.append(f"split {split.summary}")
+    warnings += leaks.identical_sequences(labels, sequences)
+    if given.splits is not None:
+        warnings += leaks.shared_families(labels)
+    for slot, file in files.items():
         heading = f"{SCORER_NAMES[slot][0].upper()}{SCORER_NAMES[slot][1:]}: {file.name}"
         facts[heading] = [*file.facts, _coverage(file, labels)]
         progress("Checking the split", None)

@@ -46,9 +46,7 @@ class LabelSet:
                 return make_split(self.ids, self.classes, self.families, seed, open_set, keep_automatic)
             except PuntError as error:
                 raise PuntError(f"{self.name}: {error}") from None
-        sizes = np.bincount(self.splits, minlength=len(SPLITS))
-        summary = "as given: " + ", ".join(f"{n:,} {name}" for n, name in zip(sizes, SPLITS, strict=True))
-        return Split(Labels(self.ids, self.classes, self.families, self.splits), np.arange(len(self.ids)), summary)
+        return Split(Labels(self.ids, self.classes, self.families, self.splits), np.arange(len(self.ids)), "as given")
 
 
 def hierarchy_of(source: Input) -> Hierarchy | None:

@@ -26,9 +26,10 @@ def shared_families(labels: Labels) -> list[str]:
     """A warning if families could have been held out and are not."""
     if labels.families_held_out or np.array_equal(labels.families, labels.classes):
         return []
+    what = labels.unit if labels.unit == "groups of relatives" else "families"
     shared = sorted(set(labels.families[labels.test_rows]).intersection(labels.families[labels.is_reference]) - {""})
     return [
-        f"the split leaks families: {len(shared):,} have both test rows and references ({examples(shared)}), "
+        f"the split leaks {what}: {len(shared):,} have both test rows and references ({examples(shared)}), "
         "so errors will be lower than on new families"
     ]
 

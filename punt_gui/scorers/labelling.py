@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from punt_gui.core.arrays import strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress
 from punt_gui.formats.cells import examples
@@ -15,10 +16,16 @@ from punt_gui.formats.labels import LabelSet, read_labels
 from punt_gui.formats.leaks import identical_sequences, shared_families
 from punt_gui.formats.options import LEVELS, LabelOptions
 from punt_gui.scorers.base import Domains
+from punt_gui.scorers.blocks.hits import best_hits
+from punt_gui.scorers.blocks.stripes import stripes
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.recipe import Recipe
+from punt_gui.scorers.runner import Runner
 from punt_gui.study.bundled import bundled_studies, load_study
+from punt_gui.study.groups import find_groups
 from punt_gui.study.labels import Labels
+from punt_gui.study.scores import Scores
+from punt_gui.study.split import split_by_groups
 
 
 def names_a_study(labels: Any) -> bool:
@@ -43,7 +50,7 @@ def find_labels(labels: Any, domains: Domains, path: Path, options: LabelOptions
 
 
 def label_domains(
-    domains: Domains, found: LabelSet, path: Path, recipe: Recipe, note: Note
+    domains: Domains, found: LabelSet, path: Path, recipe: Recipe, note: Note, runner: Runner | None = None
 ) -> tuple[list[Domain], Labels, str]:
     """The labelled domains, in order of id and named as in the labels; their labels; and how those were split."""
     for remark in found.notes:
@@ -70,9 +77,23 @@ def label_domains(
     present = replace(
         found, ids=found.ids[order], classes=found.classes[order], families=found.families[order], splits=splits
     )
-    labels, kept, how = present.split(recipe.seed, recipe.open_set, recipe.keep_automatic)
-    named = [replace(owners[row], id=found.ids[row]) for row in order[kept].tolist()]
+    split = present.split(recipe.seed, recipe.open_set, recipe.keep_automatic)
+    named = [replace(owners[row], id=found.ids[row]) for row in order[split.kept].tolist()]
     sequences = {domain.id: domain.sequence for domain in named if domain.sequence}
-    for warning in shared_families(labels) + identical_sequences(labels, sequences):
+    doubts: list[str] = []
+    if split.by_rows:
+        runner = runner or Runner()
+        hits = None if len(sequences) == len(named) else _hits_among(named, recipe, runner)
+        groups = find_groups(split.labels, sequences, hits, runner.progress)
+        split, doubts = split_by_groups(split, groups, recipe.seed, recipe.open_set)
+    for warning in (doubts or shared_families(split.labels)) + identical_sequences(split.labels, sequences):
         note(warning)
-    return named, labels, how
+    return named, split.labels, split.summary
+
+
+def _hits_among(domains: Domains, recipe: Recipe, runner: Runner) -> Scores:
+    """All against all by the recipe's first scorer. The build then finds these scores in the cache."""
+    scorer = next(iter(recipe.resolved(domains).scorers(runner).values()))
+    ready, higher = scorer.prepare(domains, domains, runner), scorer.higher_is_better
+    hits = best_hits(stripes(scorer, ready, ready, domains, runner), np.arange(len(domains)), higher, Recipe.keep)
+    return Scores(hits, strings(domain.id for domain in domains), True, higher)
