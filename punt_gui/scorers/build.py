@@ -70,7 +70,7 @@ def build_study(
         check_parts(domains, chosen.scorers(runner).values(), path)
         check_parts(domains, [Esm(chosen.esm_model)] * (chosen.recipe == BEST), path)
         found = find_labels(labels, domains, path, label_options, runner.progress)
-        domains, rows, how = label_domains(domains, found, path, chosen, note)
+        domains, rows, how = label_domains(domains, found, path, chosen, note, runner)
         if changes := rows.changed_references(corrections or {}):
             note(f"the models are fitted with the corrected labels of {len(changes):,} references")
         study = build(domains, rows.corrected(changes), chosen, runner, note)
