@@ -10,7 +10,7 @@ from punt_gui.analysis.figure import INK, LOOKS, METHOD_LOOKS, RIGHT, WRONG, Fig
 from punt_gui.analysis.full_coverage import full_coverage
 from punt_gui.analysis.landscape import Landscape, opening_settings, without_rho
 from punt_gui.analysis.plots import COVERAGE, error_plot, error_ruler, flow_plot, share_plot
-from punt_gui.analysis.release_table import is_release, release_results
+from punt_gui.analysis.release_table import Answers, is_release, release_results
 from punt_gui.analysis.roc_plots import roc_results
 from punt_gui.analysis.roc_sources import has_neighbours, study_roc
 from punt_gui.analysis.summary import KIND_NAMES
@@ -150,8 +150,8 @@ def _class_size(landscape: Landscape, settings: Settings, progress: Progress) ->
 
 def _release(landscape: Landscape, settings: Settings, progress: Progress) -> Result:
     results = release_results(landscape.study, landscape.truth.corrections, progress)
-    results.missed["Present setting"] = ~landscape.outcome(settings).decisions.right
-    return Result([results.figure()], [results.errors(), results.fates()])
+    results.answers["Present setting"] = Answers.of(landscape.outcome(settings).decisions)
+    return Result([results.figure()], [*results.error_tables(), results.fates()])
 
 
 def _roc(landscape: Landscape, settings: Settings, progress: Progress) -> Result:
@@ -209,8 +209,9 @@ EXPERIMENTS = {
     ),
     "release": Experiment(
         "New-release test",
-        "The test domains are from a later release, and have little identity to any old one. The hybrids' settings "
-        "were chosen on the old release; the present setting follows the controls.",
+        "The test domains are from a later release. Those of a new class have no right answer, and count against a "
+        "method if it answers them. The hybrids' settings were chosen on the old release; the present setting follows "
+        "the controls.",
         _release,
         applies=is_release,
     ),

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from punt_gui.analysis.release_map import UNSAMPLED, Mapped, map_release
+from punt_gui.analysis.release_map import NOVEL, SHARED, UNSAMPLED, Mapped, map_release
 from punt_gui.analysis.release_table import RELEASE, full_coverage_settings
 from punt_gui.core.arrays import Ints, Strings, lookup, strings
 from punt_gui.core.errors import PuntError
@@ -28,7 +28,8 @@ from punt_gui.scorers.model import from_model
 from punt_gui.scorers.new_domains import score_new
 from punt_gui.scorers.release_identity import likeness
 from punt_gui.scorers.runner import Runner
-from punt_gui.study.labels import TEST, Labels
+from punt_gui.study.groups import find_groups
+from punt_gui.study.labels import TEST, Labels, nearly_all_alone
 from punt_gui.study.scores import QueryBatch, Scores, Source
 from punt_gui.study.study import Study
 
@@ -52,8 +53,9 @@ def release_study(
 ) -> Study:
     """Score the new domains that have under `identity` percent identity to every domain of `old`, by its model.
 
-    Their classes come from `labels` or the FASTA headers, and are mapped to the old study's. `others` are tables of
-    other tools' predictions, in the old study's classes. `experiment(study, "release")` gives the results.
+    At 100, that is all but those in both releases. Their classes come from `labels` or the FASTA headers, and are
+    mapped to the old study's; those of a new class are tested too. `others` are tables of other tools' predictions,
+    in the old study's classes. `experiment(study, "release")` gives the results.
     """
     if not 1 <= identity <= 100:
         raise PuntError(f"the identity is a percentage from 1 to 100, not {identity:g}")
@@ -65,12 +67,16 @@ def release_study(
         check_parts(domains, (each.scorer for each in classifiers.values()), path)
         if not all(domain.sequence for domain in (*known, *domains)):
             raise PuntError(f"{path}: identity is measured on amino acids, so both releases must have them")
-        domains, new = _labelled(
-            domains, find_labels(labels, domains, path, label_options, runner.progress), path, note
-        )
+        found = find_labels(labels, domains, path, label_options, runner.progress)
+        domains, new = _labelled(domains, found, path, note)
         answers = {str(table): _answers(table, new.ids, old, runner.progress, note) for table in others}
         settings = full_coverage_settings(old, runner.progress)
         mapped = map_release(old.labels, new, likeness(domains, known, runner), identity / 100, keep_automatic)
+        if set(mapped.fates[mapped.tested]) == {NOVEL} and SHARED not in mapped.fates:
+            raise PuntError(
+                f"{found.name}: none of its classes ({examples(sorted(set(new.classes)))}) is the study's "
+                f"({examples(old.classes)}), and no domain is in both. Give labels of the study's database and level"
+            )
         if sample:
             mapped.fates[np.random.default_rng(seed).permutation(mapped.tested)[sample:]] = UNSAMPLED
         if not len(rows := mapped.tested):
@@ -83,7 +89,8 @@ def release_study(
                 sequences.write_text("".join(f">{each.id}\n{each.sequence}\n" for each in tested), "utf-8")
             scored = score_new(old, sequences, structures, profile_db=profile_db, runner=runner, note=note)
             batches = {slot: list(each) for slot, each in scored.items()}
-    joined, kept = _joined_labels(old.labels, mapped), old.labels.reference_rows
+        joined = _joined_labels(old.labels, _test_labels(mapped, tested, runner.progress))
+    kept = old.labels.reference_rows
     scores = {slot: _stacked(old.scorers[slot], kept, each, tested, joined.ids) for slot, each in batches.items()}
     short = [Path(table).stem for table in answers]
     facts = {
@@ -95,7 +102,8 @@ def release_study(
             for name, (table, each) in zip(short, answers.items(), strict=True)
         },
     }
-    how = f"{len(rows):,} domains of {path.name} under {identity:g}% identity, with classes mapped to the old release"
+    which = f"under {identity:g}% identity" if identity < 100 else "that the old release lacks"
+    how = f"{len(rows):,} domains of {path.name} {which}, with classes mapped to the old release"
     if UNSAMPLED in mapped.fates:
         how += f"; a sample with seed {seed}"
     everyone = dict(zip(joined.ids, [*(known[row] for row in kept.tolist()), *tested], strict=True))
@@ -144,16 +152,26 @@ def _answers(table: str | Path, ids: Strings, old: Study, progress: Progress, no
     return np.where(rows >= 0, np.where(places >= 0, old.classes[places], strings(given))[rows], "")
 
 
-def _joined_labels(old: Labels, mapped: Mapped) -> Labels:
+def _test_labels(mapped: Mapped, tested: Domains, progress: Progress) -> Labels:
+    """Where the new release has no families, groups of relatives stand in, so that the intervals are not too narrow."""
+    new, rows = mapped.new, mapped.tested
+    labels = Labels(new.ids[rows], mapped.classes[rows], new.families[rows], np.full(len(rows), TEST, dtype=np.int8))
+    sequences = {name: domain.sequence for name, domain in zip(labels.ids, tested, strict=True)}
+    if nearly_all_alone(new.families) and (groups := find_groups(labels, sequences, None, progress)):
+        return replace(labels, families=groups.names)
+    return labels
+
+
+def _joined_labels(old: Labels, new: Labels) -> Labels:
     """Family names are such that the references set exactly the thresholds that they set in the old study: whether
     hits within a family count for them depends on whether any test row shares a family with one."""
-    kept, rows = old.is_reference, mapped.tested
+    kept = old.is_reference
     families = old.families[kept] if old.families_held_out else strings([""] * int(kept.sum()))
     return Labels(
-        np.concatenate([old.ids[kept], mapped.new.ids[rows]]),
-        np.concatenate([old.classes[kept], mapped.classes[rows]]),
-        np.concatenate([families, strings(name and f"{name} (new)" for name in mapped.new.families[rows])]),
-        np.concatenate([old.splits[kept], np.full(len(rows), TEST, dtype=np.int8)]),
+        np.concatenate([old.ids[kept], new.ids]),
+        np.concatenate([old.classes[kept], new.classes]),
+        np.concatenate([families, strings(name and f"{name} (new)" for name in new.families)]),
+        np.concatenate([old.splits[kept], new.splits]),
     )
 
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from punt_gui.analysis.figure import BLUE, ORANGE, Figure, Ruler, bar, share_ceiling
+from punt_gui.analysis.figure import BLUE, ORANGE, PINK, Figure, Ruler, bar, share_ceiling
 from punt_gui.analysis.full_coverage import class_has_svm, paper_candidates
 from punt_gui.analysis.summary import describe_settings
 from punt_gui.analysis.table import Table
@@ -15,6 +15,7 @@ from punt_gui.analysis.uncertainty import families_under_test
 from punt_gui.core.arrays import Bools, Ints, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
+from punt_gui.core.punting import Decisions
 from punt_gui.core.resampling import FamilyBootstrap
 from punt_gui.study.json_value import JsonValue
 from punt_gui.study.outcome import Truth, evaluate
@@ -22,6 +23,7 @@ from punt_gui.study.settings import METHOD_NAMES, STAGES, Settings, directions
 from punt_gui.study.study import Study
 
 RELEASE = "release"  # The key in `Study.extras`.
+_PART_COLOURS = {"classes with an SVM": ORANGE, "classes without": BLUE, "new classes, answered": PINK}
 
 
 def is_release(study: Study) -> bool:
@@ -29,7 +31,7 @@ def is_release(study: Study) -> bool:
 
 
 def full_coverage_settings(study: Study, progress: Progress = silent) -> list[Settings]:
-    """Each method's setting with the lowest full-coverage error on all the study's test families, from the same
+    """Each method's setting with the lowest full-coverage error on all the study's test rows, from the same
     choices as in the full-coverage table."""
     truth, chosen = Truth.of(study), []
     for direction in directions(study)[::-1]:
@@ -43,24 +45,79 @@ def full_coverage_settings(study: Study, progress: Progress = silent) -> list[Se
     return chosen
 
 
+class Answers(NamedTuple):
+    """One method's, by test row."""
+
+    answered: Bools
+    right: Bools
+
+    @classmethod
+    def of(cls, decisions: Decisions) -> "Answers":
+        return cls(decisions.answered, decisions.right)
+
+    @property
+    def wrong(self) -> Bools:
+        return self.answered & ~self.right
+
+
 @dataclass(frozen=True, eq=False)
 class ReleaseResults:
-    """`missed[method]` is true for a test row that is wrong or unanswered."""
+    """A test row `is_novel` if no reference has its class."""
 
-    missed: dict[str, Bools]
+    answers: dict[str, Answers]
     has_svm: Bools
+    is_novel: Bools
     families: Ints
     settings: list[Settings]
     facts: Mapping[str, Any]
 
+    @property
+    def missed(self) -> dict[str, Bools]:
+        """By method, the rows that are wrong or unanswered. To leave a row of a new class unanswered is no miss."""
+        return {name: each.wrong | (~each.answered & ~self.is_novel) for name, each in self.answers.items()}
+
+    @property
+    def _parts(self) -> tuple[Bools, Bools, Bools]:
+        """The rows of classes with an SVM, of the other known classes, and of new classes."""
+        return self.has_svm & ~self.is_novel, ~self.has_svm & ~self.is_novel, self.is_novel
+
     def errors(self) -> Table:
-        draws, parts = FamilyBootstrap(self.families), (self.has_svm, ~self.has_svm)
+        draws = FamilyBootstrap(self.families)
         rows = [
-            (name, *(int(missed[part].sum()) for part in parts), int(missed.sum()), *Estimate.of(draws, missed))
+            (name, *(int(missed[part].sum()) for part in self._parts), int(missed.sum()), *Estimate.of(draws, missed))
             for name, missed in self.missed.items()
         ]
-        title = f"Wrong or unanswered, of {parts[0].sum():,} domains with an SVM and {parts[1].sum():,} without"
-        return Table(title, ("method", "with an SVM", "without", "all", "error", "95% from", "to"), rows)
+        with_svm, without, novel = (int(part.sum()) for part in self._parts)
+        title = f"Wrong or unanswered, of {with_svm:,} domains with an SVM and {without:,} without"
+        title += f"; answered, of {novel:,} in new classes"
+        return Table(title, ("method", "with an SVM", "without", "new classes", "all", "error", "95% from", "to"), rows)
+
+    def known_errors(self) -> Table:
+        draws, known = FamilyBootstrap(self.families), ~self.is_novel
+        rows = [
+            (name, int(missed[known].sum()), *Estimate.of(draws, missed & known, known))
+            for name, missed in self.missed.items()
+        ]
+        title = f"Wrong or unanswered, of the {known.sum():,} domains in known classes alone"
+        return Table(title, ("method", "domains", "error", "95% from", "to"), rows)
+
+    def answer_errors(self) -> Table:
+        """As a curator counts: of the answers given, the share that is wrong."""
+        draws, known = FamilyBootstrap(self.families), ~self.is_novel
+        rows = [
+            (
+                name,
+                float(each.answered.mean()),
+                *Estimate.of(draws, each.wrong, each.answered),
+                Estimate.of(draws, each.wrong & known, each.answered & known).value,
+            )
+            for name, each in self.answers.items()
+        ]
+        header = ("method", "answered", "wrong", "95% from", "to", "wrong in known classes")
+        return Table("Share answered, and share of the answers that is wrong", header, rows)
+
+    def error_tables(self) -> list[Table]:
+        return [self.errors(), *[self.known_errors()] * bool(self.is_novel.any()), self.answer_errors()]
 
     def changes(self) -> Table:
         """Each method against the nearest neighbour or, if there is none, against the first."""
@@ -72,7 +129,7 @@ class ReleaseResults:
 
     def chosen(self) -> Table:
         rows = [(describe_settings(each),) for each in self.settings if len(each.stages) > 1]
-        return Table("Chosen on the old release's test families", ("setting",), rows)
+        return Table("Chosen on the old release's test domains", ("setting",), rows)
 
     def fates(self) -> Table:
         return Table("What became of the new release", ("fate", "domains", "classes"), self.facts["counts"])
@@ -83,9 +140,12 @@ class ReleaseResults:
     def figure(self) -> Figure:
         series = []
         for at, missed in enumerate(self.missed.values()):
-            part, whole = float((missed & self.has_svm).mean()), float(missed.mean())
-            series.append(bar("classes with an SVM", at - 0.3, at + 0.3, 0, part, ORANGE, not at))
-            series.append(bar("classes without", at - 0.3, at + 0.3, part, whole, BLUE, not at))
+            bottom = 0.0
+            for (name, colour), part in zip(_PART_COLOURS.items(), self._parts, strict=True):
+                if part.any():
+                    top = bottom + float((missed & part).mean())
+                    series.append(bar(name, at - 0.3, at + 0.3, bottom, top, colour, not at))
+                    bottom = top
         x = Ruler("Method", -0.5, len(self.missed) - 0.5, ticks=list(enumerate(self.missed)))
         y = Ruler("Wrong or unanswered", 0, share_ceiling(*(each.y for each in series)), percent=True)
         table = self.errors()
@@ -95,10 +155,19 @@ class ReleaseResults:
         def records(table: Table, *keys: str) -> list[dict[str, Any]]:
             return [dict(zip(keys or table.header, row, strict=True)) for row in table.rows]
 
-        keys = ("method", "missed_with_svm", "missed_without_svm", "missed", "error", "error_from", "error_to")
-        sizes = {"n_test": len(self.has_svm), "n_with_svm": int(self.has_svm.sum())}
-        tables = {"fates": records(self.fates()), "unmapped": records(self.unmapped())}
-        return sizes | {"methods": records(self.errors(), *keys), "settings": self.facts["settings"]} | tables
+        error = ("error", "error_from", "error_to")
+        missed = ("missed_with_svm", "missed_without_svm", "missed_novel", "missed")
+        return {
+            "n_test": len(self.has_svm),
+            "n_with_svm": int(self._parts[0].sum()),
+            "n_novel": int(self.is_novel.sum()),
+            "methods": records(self.errors(), "method", *missed, *error),
+            "known_classes": records(self.known_errors(), "method", "missed", *error),
+            "answers": records(self.answer_errors(), "method", "coverage", *error, "error_in_known_classes"),
+            "settings": self.facts["settings"],
+            "fates": records(self.fates()),
+            "unmapped": records(self.unmapped()),
+        }
 
 
 def release_results(
@@ -110,15 +179,17 @@ def release_results(
     facts, truth = study.extras[RELEASE], Truth.of(study, corrections)
     try:
         settings = [Settings.from_json(each) for each in JsonValue(facts)["settings"].items()]
-        answers = {str(name): strings(each) for name, each in facts["others"].items()}
-        others = {name: each != truth.names[truth.classes] for name, each in answers.items()}
+        given = {str(name): strings(each) for name, each in facts["others"].items()}
+        others = {name: Answers(each != "", each == truth.names[truth.classes]) for name, each in given.items()}
         if any(len(row) != 3 for part in ("counts", "unmapped") for row in facts[part]):
             raise ValueError("a row has the wrong length")
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise PuntError(f"the study's record of its release is corrupt ({error!r}); make it again") from error
-    missed = {
-        METHOD_NAMES[each.direction]: ~evaluate(study, each, corrections, progress).decisions.right for each in settings
+    answers = {
+        METHOD_NAMES[each.direction]: Answers.of(evaluate(study, each, corrections, progress).decisions)
+        for each in settings
     }
-    missed |= {f"{name} (given)" if name in missed else name: each for name, each in others.items()}
+    answers |= {f"{name} (given)" if name in answers else name: each for name, each in others.items()}
     has_svm = class_has_svm(study, truth)[truth.classes]
-    return ReleaseResults(missed, has_svm, families_under_test(study), settings, facts)
+    is_novel = study.references_by_class(len(truth.names))[truth.classes] == 0
+    return ReleaseResults(answers, has_svm, is_novel, families_under_test(study), settings, facts)

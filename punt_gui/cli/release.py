@@ -28,7 +28,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="another tool's predictions: ids, and classes as the old release names them; may be repeated",
     )
     parser.add_argument("-o", "--output", type=Path, metavar="NEW.punt", help="save the test as a study")
-    parser.add_argument("--identity", type=float, default=40, metavar="PERCENT", help="the limit (default: 40)")
+    parser.add_argument(
+        "--identity",
+        type=float,
+        default=40,
+        metavar="PERCENT",
+        help="test only domains under this identity to every old one (default: 40); 100 tests all that are new",
+    )
     parser.add_argument("--sample", type=int, metavar="N", help="test only N of the new domains, drawn at random")
     parser.add_argument("--seed", type=int, default=0, help="of that sample (default: 0)")
     parser.add_argument("--keep-automatic", action="store_true", help="test SCOPe's automatic .0 families too")
@@ -56,7 +62,7 @@ def run(args: argparse.Namespace) -> None:
     if args.json:
         print_json(results.to_json())
     else:
-        tables = results.fates(), results.chosen(), results.errors(), results.changes()
+        tables = results.fates(), results.chosen(), *results.error_tables(), results.changes()
         print(*(table for table in tables if table.rows), sep="\n\n")
     if output:
         note(f"wrote {output}")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtWidgets import QSpinBox, QWidget
+from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
 from punt_gui.analysis.release import release_study
 from punt_gui.core.progress import Progress
@@ -27,18 +27,20 @@ class ReleaseDialog(JobDialog):
         super().__init__(parent, "Test on a later release", PURPOSE)
         self._session, self._written, self.output = session, False, Path()
         offered = {
-            "sequences": ("Sequences", "the later release, in FASTA"),
+            "sequences": ("Sequences", "the later release, or its new domains alone, in FASTA"),
             "structures": ("Structures", "if this study was built from structures"),
             "labels": ("Labels", "optional where the headers have SCOP codes"),
             "other": ("Another tool's answers", "optional: ids, and classes as this study names them"),
         }
         self.fields = {key: FileField(*texts, folders=key == "structures") for key, texts in offered.items()}
         self.identity = QSpinBox(minimum=1, maximum=100, value=40, prefix="under ", suffix="%")
+        self.identity.setToolTip("At 100%, every domain that the study lacks is tested.")
+        self.keep_automatic = QCheckBox("Test SCOPe's automatic .0 families too")
         self.save_as = FileField("Save as", saves=True)
         folder = session.path.parent if session.path else Path.cwd()
         self.save_as.set_path(unused_study_name(folder, f"{Path(session.name).stem}-release"))
         self.add_fields({offered[key][0]: field for key, field in self.fields.items()})
-        self.add_fields({"Identity to any old domain": self.identity, "Save as": self.save_as})
+        self.add_fields({"Identity to any old domain": self.identity, "": self.keep_automatic, "Save as": self.save_as})
         self.go = self.add_button("Test", self._test)
         self.go.setDefault(True)
 
@@ -48,7 +50,7 @@ class ReleaseDialog(JobDialog):
             return self.accept()
         if not output or (objection := self.save_as.objection()):
             return self.message.setText(objection if output else "Give the result a name.")
-        corrections = session.curation.corrections
+        corrections, keep_automatic = session.curation.corrections, self.keep_automatic.isChecked()
         inputs: dict[str, Any] = {key: field.path for key, field in self.fields.items()}
         others, notes = list(filter(None, [inputs.pop("other")])), list[str]()
 
@@ -58,6 +60,7 @@ class ReleaseDialog(JobDialog):
                 session.study.corrected(corrections),
                 others=others,
                 identity=identity,
+                keep_automatic=keep_automatic,
                 progress=progress,
                 note=notes.append,
                 **inputs,

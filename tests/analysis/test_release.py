@@ -9,11 +9,12 @@ from punt_gui.analysis.release_table import full_coverage_settings, release_resu
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.labels import read_labels
 from punt_gui.formats.release_predictions import read_predictions
+from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.release_identity import Likeness
 from punt_gui.study.labels import Labels
 from punt_gui.study.policy import make_policy
 from tests.samples import read_rows
-from tests.scorers.proteins import needs_mmseqs
+from tests.scorers.proteins import needs_mmseqs, proteins, random_sequence, write_fasta
 
 
 def test_classes_are_mapped_through_the_shared_domains():
@@ -26,7 +27,7 @@ def test_classes_are_mapped_through_the_shared_domains():
         ("half", "h2", release_map.SPLIT, "whole"),
         ("both", "b2", release_map.JOINED, "right"),
         ("both", "b3", release_map.MERGED, ""),
-        ("moved", "m1", release_map.NO_SHARED, ""),  # The code of an old class, but not its domains.
+        ("moved", "m1", release_map.REUSED, ""),  # The code of an old class, but not its domains.
         ("kept", "a.1.1.0", release_map.AUTOMATIC, ""),
         ("kept", "k1", release_map.CLOSE, ""),
     ]
@@ -39,6 +40,38 @@ def test_classes_are_mapped_through_the_shared_domains():
     assert list(zip(mapped.fates[6:], mapped.classes[6:], strict=True)) == [case[2:] for case in cases]
     assert mapped.tested.tolist() == [6, 7, 8, 9]
     assert [row[:2] for row in mapped.unmapped()] == [("both", 1), ("moved", 1)]
+
+
+def fates_of(new_classes, pairs, identity=0.4):
+    """Against old rows of the classes a, b and c. A pair is a new row, an old row and their identity."""
+    old = Labels.of(["old0", "old1", "old2"], "abc", ["train"] * 3)
+    new = read_labels({"id": [f"new{n}" for n in range(len(new_classes))], "class": list(new_classes)})
+    rows, columns, identities = np.array(pairs).reshape(-1, 3).T
+    like = Likeness(rows.astype(int), columns.astype(int), identities, identities)
+    mapped = release_map.map_release(old, new, like, identity)
+    return list(zip(mapped.fates, mapped.classes, strict=True))
+
+
+def test_a_class_with_no_shared_domain_is_mapped_by_a_close_one_or_its_code_or_is_new():
+    by_code, novel = (release_map.BY_CODE, "b"), (release_map.NOVEL, "z")
+    assert fates_of("bz", []) == fates_of("bz", [(1, 2, 0.5)], identity=1) == [by_code, novel]
+    assert fates_of("ayybz", [(0, 0, 1), (1, 2, 0.5)])[2:] == [(release_map.RENAMED, "c"), by_code, novel]
+    # Where the shared domains show that the codes have changed, a code proves nothing.
+    assert fates_of("xb", [(0, 0, 1)])[1] == (release_map.REUSED, "")
+
+
+@needs_mmseqs
+def test_a_file_of_new_domains_alone_is_tested_whole(releases, tmp_path):
+    old, runner = punt_gui.load_study(releases / "old.punt"), punt_gui.Runner(cache=releases / "cache")
+    random, (first, *_) = np.random.default_rng(0), proteins()
+    new = [Domain("part", first.sequence[:40]), *(Domain(f"n{n}", random_sequence(random, 80)) for n in range(3))]
+    fasta, ids = write_fasta(tmp_path / "new.fa", new), [each.id for each in new]
+    labels = {"id": ids, "class": [old.classes[0], old.classes[1], "z.1.1", "z.1.1"]}
+    study = punt_gui.release_study(old, fasta, labels, identity=100, runner=runner)
+    assert (len(study.labels.test_rows), release_results(study).is_novel.sum()) == (4, 2)
+    assert study.labels.unit == "groups of relatives"
+    with pytest.raises(PuntError, match=r"none of its classes .* is the study's"):
+        punt_gui.release_study(old, fasta, {"id": ids, "class": ["PF1"] * 4}, runner=runner)
 
 
 @pytest.mark.parametrize(
@@ -71,11 +104,16 @@ def test_the_new_study_decides_as_the_old_policy_would(releases, punt, tmp_path)
     assert status == 0
     result, (old, new) = json.loads(out), map(punt_gui.load_study, (releases / "old.punt", tmp_path / "new.punt"))
     fates = {each["fate"]: each["domains"] for each in result["fates"]}
-    assert fates == {release_map.SHARED: 30, release_map.CLOSE: 1, release_map.NO_SHARED: 1, release_map.RENAMED: 30}
-    assert result["unmapped"] == [{"class": "c.1.1", "domains": 1, "cause": "class has no shared domain"}]
+    assert fates == {release_map.SHARED: 30, release_map.CLOSE: 1, release_map.NOVEL: 1, release_map.RENAMED: 30}
+    assert (result["n_test"], result["n_novel"], result["unmapped"]) == (31, 1, [])
     assert new.labels.references() == old.labels.references()
     methods = {each["method"]: each for each in result["methods"]}
     assert (result["n_with_svm"], methods["SVM alone"]["missed_without_svm"], methods["tool"]["missed"]) == (24, 6, 2)
+    assert (methods["tool"]["missed_novel"], methods["NN → SVM"]["missed_novel"]) == (0, 1)
+    for whole, known in zip(result["methods"], result["known_classes"], strict=True):
+        assert whole["error"] == pytest.approx((known["missed"] + whole["missed_novel"]) / 31)
+        assert known["error"] == pytest.approx(known["missed"] / 30)
+    assert (result["answers"][-1]["coverage"], result["answers"][-1]["error"]) == pytest.approx((29 / 31, 1 / 29))
 
     settings = full_coverage_settings(old)
     assert release_results(new).settings == settings
