@@ -15,6 +15,9 @@ from punt_gui.core.errors import PuntError
 ATOMS = ("CA", "CB", "N", "C")
 # A backbone atom's line, or one that ends a chain or a model.
 _PDB_LINE = re.compile(r"\n((?:ATOM|HETA).{8}(?: CA | CB | N  | C  |CA  |CB  |N   |C   |  C[AB]).*|TER|END|MODEL)")
+# A line with a character other than printable ASCII in the 54 columns that are read.
+_LINE_WITH_STRAY = re.compile(r"\n([ -~]{0,53}+)([^ -~\n])(.*)")
+_COORDINATES = re.compile(r"( *-?\d+\.\d{3}){3}")
 # What is wanted of mmCIF's atom_site table, each with the columns that may hold it.
 _CIF_NEEDED = {
     "name": ("label_atom_id", "auth_atom_id"),
@@ -49,8 +52,19 @@ def backbone_atoms(text: str) -> Iterator[Atom]:
     return _cif_atoms(text) if is_cif else _pdb_atoms(text)
 
 
+def _refuse_stray_characters(text: str) -> None:
+    """One would hide its atom, or shift the line's columns."""
+    for found in _LINE_WITH_STRAY.finditer(text):
+        before, stray, after = found.groups()
+        spoils_record_name = len(before) < 4 and _COORDINATES.search(after)
+        if before.startswith(("ATOM", "HETA")) or spoils_record_name:
+            number = text.count("\n", 0, found.start()) + 1
+            raise PuntError(f"line {number} has the stray character U+{ord(stray):04X} in column {len(before) + 1}")
+
+
 def _pdb_atoms(text: str) -> Iterator[Atom]:
     text = f"\n{text}"
+    _refuse_stray_characters(text)
     part, has_atoms = 0, False
     for line in _PDB_LINE.findall(text):
         if line == "TER":

@@ -328,3 +328,23 @@ def test_real_files_give_foldseeks_states(shared):
     atoms = read_backbone(gzip.decompress((shared / "data/scop40mini-1.69/whole/d1t3na2.ent.gz").read_bytes())).atoms
     atoms[:, 1:] = np.nan
     assert np.mean([a == b for a, b in zip(states_of(atoms), found[4].states, strict=True)]) > 0.7
+
+
+@pytest.mark.parametrize("stray", ["\u00a0", "\ufeff", "é", "\x00", "\t"])
+@given(column=st.integers(0, 53), replaces=st.booleans())
+def test_a_stray_character_in_an_atom_s_line_is_refused(stray, column, replaces):
+    line = LINES[4][:column] + stray + LINES[4][column + replaces :]
+    with pytest.raises(PuntError, match=rf"line 5 has the stray character U\+{ord(stray):04X} in column {column + 1}$"):
+        read_backbone("\n".join([*LINES[:4], line, *LINES[5:]]).encode())
+
+
+def test_such_characters_elsewhere_do_no_harm():
+    text = "\n".join(["REMARK   2 1.9 Å", "é", *(f"{line}\t" for line in LINES), "\x1a"])
+    assert read_backbone(text.encode()).sequence == SEQUENCE
+
+
+@pytest.mark.parametrize("name", ["C\u00a0A", "CA\u00a0", "C\x01A"])
+def test_mmcif_refuses_them_too(name):
+    before, _, after = as_cif(PDB).rpartition(" CA ")
+    with pytest.raises(PuntError, match="cannot be read as mmCIF"):
+        read_backbone(f"{before} {name} {after}".encode())
