@@ -23,7 +23,7 @@ from punt_gui.study.settings import METHOD_NAMES, STAGES, Settings, directions
 from punt_gui.study.study import Study
 
 RELEASE = "release"  # The key in `Study.extras`.
-_PART_COLOURS = {"classes with an SVM": ORANGE, "classes without": BLUE, "new classes, answered": PINK}
+_PART_COLOURS = {"classes with an SVM": ORANGE, "classes without an SVM": BLUE, "new classes, answered": PINK}
 
 
 def is_release(study: Study) -> bool:
@@ -90,7 +90,7 @@ class ReleaseResults:
         with_svm, without, novel = (int(part.sum()) for part in self._parts)
         title = f"Wrong or unanswered, of {with_svm:,} domains with an SVM and {without:,} without"
         title += f"; answered, of {novel:,} in new classes"
-        return Table(title, ("method", "with an SVM", "without", "new classes", "all", "error", "95% from", "to"), rows)
+        return Table(title, ("method", "with an SVM", "without", "new", "all", "error", "95% from", "to"), rows)
 
     def known_errors(self) -> Table:
         draws, known = FamilyBootstrap(self.families), ~self.is_novel

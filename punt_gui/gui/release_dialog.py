@@ -27,7 +27,7 @@ class ReleaseDialog(JobDialog):
         super().__init__(parent, "Test on a later release", PURPOSE)
         self._session, self._written, self.output = session, False, Path()
         offered = {
-            "sequences": ("Sequences", "the later release, or its new domains alone, in FASTA"),
+            "sequences": ("Sequences", "FASTA: the release, or its new domains"),
             "structures": ("Structures", "if this study was built from structures"),
             "labels": ("Labels", "optional where the headers have SCOP codes"),
             "other": ("Another tool's answers", "optional: ids, and classes as this study names them"),

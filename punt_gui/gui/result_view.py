@@ -1,8 +1,9 @@
 """Some figures and tables, side by side."""
 
+from math import ceil
 from typing import Any
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGridLayout, QWidget
 
 from punt_gui.analysis.experiments import Result
 from punt_gui.analysis.table import Table
@@ -13,6 +14,7 @@ from punt_gui.gui.widgets import column, plain_label, row, tool_button
 from punt_gui.study.tsv import write_tsv
 
 FIGURE_LINES = 14  # The figures' height, against the tables' in lines.
+TABLES_IN_A_ROW = 3  # More go into two rows.
 
 
 class TableView(QWidget):
@@ -22,6 +24,7 @@ class TableView(QWidget):
         super().__init__()
         self._saver, self.table = saver, Table("", (), ())
         self._title, self.listing = plain_label(bold=True), ListingView("Results")
+        self._title.setWordWrap(True)
         save = tool_button("Save", self._ask_where, "Save this table")
         self.setLayout(column(row(self._title, save, stretch=0), self.listing, stretch=1, gap=0))
 
@@ -50,26 +53,26 @@ class ResultView(QWidget):
         self._saver = saver
         self.figures: list[FigureView] = []
         self.tables: list[TableView] = []
-        self._rows = row(), row()
-        self._column = column(*self._rows)
+        self._figure_row, self._table_grid = row(), QGridLayout()
+        self._column = column(self._figure_row, self._table_grid)
         self.setLayout(self._column)
 
     def draw(self, result: Result) -> None:
-        kinds: Any = zip(
-            (self.figures, self.tables),
-            (FigureView, TableView),
-            (result.figures, result.tables),
-            self._rows,
-            strict=True,
-        )
-        for views, make, parts, layout in kinds:
-            while len(views) < len(parts):
-                views.append(make(self._saver))
-                layout.addWidget(views[-1], 1)
+        while len(self.figures) < len(result.figures):
+            self.figures.append(FigureView(self._saver))
+            self._figure_row.addWidget(self.figures[-1], 1)
+        self.tables += [TableView(self._saver) for _ in result.tables[len(self.tables) :]]
+        n_rows = 1 if len(result.tables) <= TABLES_IN_A_ROW else 2
+        n_columns = max(1, ceil(len(result.tables) / n_rows))
+        for place, table in enumerate(self.tables):
+            self._table_grid.addWidget(table, *divmod(place, n_columns))
+            self._table_grid.setColumnStretch(place, int(place < n_columns))
+        kinds: Any = (self.figures, result.figures), (self.tables, result.tables)
+        for views, parts in kinds:
             for place, view in enumerate(views):
                 view.setVisible(place < len(parts))
                 if place < len(parts):
                     view.draw(parts[place])
         self._column.setStretch(0, FIGURE_LINES * bool(result.figures))
         lines = [len(table.rows) + 3 for table in result.tables]  # With the title, the header and a margin.
-        self._column.setStretch(1, min(max(lines, default=0), FIGURE_LINES))
+        self._column.setStretch(1, min(n_rows * max(lines, default=0), FIGURE_LINES))
