@@ -10,6 +10,7 @@ BENCHMARKS = [
     "structures",
     "guarantee",
     "groups",
+    "novelty",
     "applying",
     "features",
     "importing",

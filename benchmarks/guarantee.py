@@ -28,7 +28,7 @@ def true_figures(seed: int) -> list[tuple[float, float]]:
     tuner = Tuner(candidates, families_under_test(study), 0)
     figures = []
     for goal in GOALS.values():
-        chosen, qualifies = tuner.choose(goal, tuner.everyone)
+        chosen, qualifies, _ = tuner.choose(goal, tuner.everyone)
         outcome = evaluate(future, candidates.settings(chosen))
         figures.append((outcome.coverage or 0, outcome.error or 0) if qualifies else (np.nan, np.nan))
     return figures

@@ -18,7 +18,7 @@ _HOMES = {
     "save_study": "study.file",
     "Goal": "analysis.goal",
     "tune": "analysis.tuning",
-    "make_policy": "study.policy",
+    "make_policy": "analysis.calibrating",
     "save_policy": "study.policy_file",
     "load_policy": "study.policy_file",
     "export_cutoffs": "study.policy_file",

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -10,6 +11,7 @@ from punt_gui.core.arrays import Floats, Ints, offsets
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions, Stage
 from punt_gui.core.sweep import Axis, Grid, even_levels
+from punt_gui.study.decoys import Decoys
 from punt_gui.study.judge import Judge
 from punt_gui.study.outcome import Truth
 from punt_gui.study.settings import CHOICES, Direction, Settings, ThresholdKind
@@ -30,13 +32,23 @@ class SearchSpace:
             yield replace(base, direction=direction, lra=lra, thresholds=kind, beta=beta)
 
 
-@dataclass(frozen=True, eq=False)
 class _Prepared:
-    """A judge's word on the test rows as they are, and with each one's own class hidden."""
+    """A judge's word on the test rows, and on their decoys. It works on copies, so that their pools are let go."""
 
-    known: Stage
-    novel: Stage
-    axes: tuple[Axis, Axis]
+    def __init__(self, judge: Judge, truth: Truth, decoys: Decoys) -> None:
+        self._judge, self._truth, self._decoys = judge, truth, decoys
+        copy, rows = replace(judge), np.flatnonzero(judge.study.threshold_rows(judge.slot))
+        self.levels = even_levels(copy.stage(copy.ranking.top.take(rows)).critical, STEPS)
+        self.known = copy.test
+        self.known_axis = Axis.along(self.levels, self.known, truth.classes)
+
+    @cached_property
+    def novel(self) -> Stage:
+        return self._decoys.stage(replace(self._judge))
+
+    @cached_property
+    def novel_axis(self) -> Axis:
+        return Axis.along(self.levels, self.novel, self._truth.classes)
 
 
 class Candidates:
@@ -53,7 +65,7 @@ class Candidates:
         space: SearchSpace,
         progress: Progress = silent,
     ) -> None:
-        self._truth = truth
+        self._truth, decoys = truth, Decoys(study, study.labels.test_rows, truth.classes)
         prepared: dict[Judge, _Prepared] = {}
         found: dict[tuple[Judge, ...], Settings] = {}
         variants = list(space.variants(base))
@@ -63,20 +75,21 @@ class Candidates:
             found.setdefault(judges, settings)
             for judge in judges:
                 if judge not in prepared:
-                    prepared[judge] = _prepare(replace(judge), truth)  # A copy, so that its pools are let go.
+                    prepared[judge] = _Prepared(judge, truth, decoys)
         self._variants = [(settings, [prepared[judge] for judge in judges]) for judges, settings in found.items()]
         self._starts = offsets(np.array([np.prod(self._shape(stages)) for _, stages in self._variants]))
 
     @staticmethod
     def _shape(stages: list[_Prepared]) -> tuple[int, ...]:
-        return tuple(len(stage.axes[0].levels) for stage in stages)
+        return tuple(len(stage.levels) for stage in stages)
 
     def counts(self, groups: Ints, novel: bool = False, progress: Progress = silent) -> Floats:
         """Answered and wrong rows, shape (2, groups, candidates)."""
         counts = np.empty((2, int(groups.max()) + 1, self._starts[-1]), dtype=np.float32)
         for at, (_, stages) in enumerate(self._variants):
             progress("Counting", at / len(self._variants))
-            first, second = (*(stage.axes[novel] for stage in stages), Axis.absent(len(groups)))[:2]
+            axes = (stage.novel_axis if novel else stage.known_axis for stage in stages)
+            first, second = (*axes, Axis.absent(len(groups)))[:2]
             grid = Grid.tally(first, second, groups, counts.shape[1])
             block = np.reshape([grid.answered, grid.wrong], (*counts.shape[:2], -1))
             counts[:, :, self._starts[at] : self._starts[at + 1]] = block
@@ -94,7 +107,7 @@ class Candidates:
         at = int(np.searchsorted(self._starts, candidate, side="right")) - 1
         settings, stages = self._variants[at]
         cell = np.unravel_index(candidate - self._starts[at], self._shape(stages))
-        return settings, stages, [float(stage.axes[0].levels[i]) for stage, i in zip(stages, cell, strict=True)]
+        return settings, stages, [float(stage.levels[i]) for stage, i in zip(stages, cell, strict=True)]
 
     def settings(self, candidate: int) -> Settings:
         settings, _, rhos = self._find(candidate)
@@ -103,10 +116,3 @@ class Candidates:
     def decisions(self, candidate: int, novel: bool = False) -> Decisions:
         _, stages, rhos = self._find(candidate)
         return Decisions([stage.novel if novel else stage.known for stage in stages], rhos, self._truth.classes)
-
-
-def _prepare(judge: Judge, truth: Truth) -> _Prepared:
-    rows = np.flatnonzero(judge.study.threshold_rows(judge.slot))
-    levels = even_levels(judge.stage(judge.ranking.top.take(rows)).critical, STEPS)
-    known, novel = judge.test, judge.stage(judge.test_top.hiding(truth.classes, judge.slot == "fused"))
-    return _Prepared(known, novel, (Axis.along(levels, known, truth.classes), Axis.along(levels, novel, truth.classes)))

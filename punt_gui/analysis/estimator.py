@@ -22,7 +22,7 @@ from punt_gui.core.punting import answering_stage
 from punt_gui.core.ranking import Top
 from punt_gui.core.sparse import cells_of
 from punt_gui.study.labels import THRESHOLD, Labels
-from punt_gui.study.policy import make_policy
+from punt_gui.study.policy import cutoffs_only
 from punt_gui.study.scores import Scores
 from punt_gui.study.settings import Settings, ThresholdKind
 from punt_gui.study.study import Study
@@ -117,7 +117,7 @@ class PuntingClassifier(ClassifierMixin, BaseEstimator):
             scores = _scores(each, held_out) if len(rows) else np.empty((0, len(each.classes_)))
             tables.append(Scores(scores, names[each.classes_], pairwise=False))
         first, second = tables
-        self.policy_ = make_policy(Study(labels, first, second), settings)
+        self.policy_ = cutoffs_only(Study(labels, first, second), settings)
         return self
 
     def _input(self, X: Any, stage: int) -> Any:

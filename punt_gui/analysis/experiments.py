@@ -167,6 +167,7 @@ class Experiment(NamedTuple):
     needs: Callable[[Settings], object] = lambda settings: settings
     applies: Callable[[Study], bool] = lambda study: True
     own_view: bool = False  # The window shows it in a tab of its own.
+    simulated: bool = False  # It illustrates the method, and has no place in a study's report.
 
 
 EXPERIMENTS = {
@@ -184,6 +185,7 @@ EXPERIMENTS = {
         "A class's cutoff lets a share ρ of the other classes' domains through. The 40 scores here are simulated.",
         _simulated_thresholds,
         lambda settings: settings.rho1,
+        simulated=True,
     ),
     "errors": Experiment(
         "Error and balanced error", "Balanced error counts every class the same, whatever its size.", _errors

@@ -7,8 +7,8 @@ from itertools import combinations
 import numpy as np
 
 from punt_gui.analysis.candidates import Candidates, SearchSpace
+from punt_gui.analysis.intervals import Estimate
 from punt_gui.analysis.table import Table
-from punt_gui.analysis.tuning import Estimate
 from punt_gui.analysis.uncertainty import families_under_test
 from punt_gui.core.arrays import Bools, Ints
 from punt_gui.core.errors import PuntError
@@ -54,7 +54,7 @@ class FullCoverage:
         for (one, a), (other, b) in combinations(self.missed.items(), 2):
             only = int((a[0] & ~b[0]).sum()), int((b[0] & ~a[0]).sum())
             p = min(1.0, 2 * float(bdtr(min(only), sum(only), 0.5)))
-            change = Estimate.of(draws, b.mean(axis=0) - a.mean(axis=0))
+            change = Estimate.of_change(draws, b.mean(axis=0) - a.mean(axis=0))
             rows.append((METHOD_NAMES[other], METHOD_NAMES[one], *change, f"{p:.2g}"))
         header = ("method", "against", "change in error", "95% from", "to", "McNemar's p")
         return Table("Each pair of methods", header, rows)

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
 from punt_gui.analysis.classify import classify
+from punt_gui.analysis.score_checks import inspect_file
 from punt_gui.core.progress import Progress
 from punt_gui.core.sparse import Cells, Sparse, cells_of
 from punt_gui.formats.ids import join_ids
@@ -24,7 +26,7 @@ def fused_batch(
 ) -> QueryBatch:
     """`inputs` is any policy that asks all of the model's scorers: it checks the files, and joins their ids."""
     held = {slot: list(some) for slot, some in batches.items()}
-    ids = classify(inputs, held, None, origins, progress).ids
+    ids = classify(inputs, held, None, origins, progress, partial(inspect_file, for_fused=True)).predictions.ids
     scores: dict[Slot, Scores] = {}
     for slot, some in held.items():
         rows, parts = join_ids(np.concatenate([batch.ids for batch in some]), ids), []
@@ -33,7 +35,5 @@ def fused_batch(
             parts.append(cells._replace(row=rows[cells.row]))
             rows = rows[len(batch.ids) :]
         like, cells = some[0].scores, Cells(*map(np.concatenate, zip(*parts, strict=True)))
-        if like.pairwise:
-            cells = cells.take(join_ids(ids, like.targets)[cells.row] != cells.column)  # A query's hit to itself.
         scores[slot] = replace(like, matrix=Sparse.from_cells(cells, len(ids), like.higher_is_better))
     return QueryBatch(ids, fused.score(scores))

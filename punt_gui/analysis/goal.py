@@ -1,11 +1,12 @@
 """What a curator asks of tuning, and how a candidate's counts measure up to it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints
 from punt_gui.core.errors import PuntError
+from punt_gui.study.json_value import JsonValue
 
 MARGINS = np.linspace(0, 8, 81)  # In standard errors, were all rows independent.
 
@@ -44,6 +45,30 @@ class Goal:
     @property
     def target(self) -> float:
         return self.error or self.coverage or 0.0
+
+    @classmethod
+    def from_json(cls, data: JsonValue) -> "Goal":
+        error, coverage, confidence, novel_share = (
+            data[key].share() if data.optional(key) else None
+            for key in ("error", "coverage", "confidence", "novel_share")
+        )
+        return cls(error, coverage, confidence, novel_share or 0.0)
+
+    def flags(self) -> list[str]:
+        """As `punt tune` takes it."""
+        given = {
+            "--target-error": self.error,
+            "--target-coverage": self.coverage,
+            "--confidence": self.confidence,
+            "--novel-share": self.novel_share,
+        }
+        return [word for flag, value in given.items() if value for word in (flag, repr(value))]
+
+    def with_target(self, target: float) -> "Goal":
+        return replace(self, error=target) if self.error else replace(self, coverage=target)
+
+    def is_harder_than(self, other: "Goal") -> bool:
+        return self.target < other.target if self.error else self.target > other.target
 
     def slack(self, answered: Floats, wrong: Floats, n_rows: float) -> Floats:
         """By how many standard errors the counts beat the target. Answering nothing meets no target."""

@@ -2,7 +2,6 @@
 
 import base64
 import shlex
-from dataclasses import replace
 from pathlib import Path
 
 import jinja2
@@ -12,13 +11,15 @@ from punt_gui.analysis.confusions import Confusions, kinds_of_mistake
 from punt_gui.analysis.drawing import picture, save_figure
 from punt_gui.analysis.experiments import EXPERIMENTS, Result
 from punt_gui.analysis.figure import Figure
+from punt_gui.analysis.intervals import Estimate
 from punt_gui.analysis.landscape import Landscape, opening_settings
 from punt_gui.analysis.plots import error_plot, flow_plot, heat_map, share_plot
 from punt_gui.analysis.predictions import Predictions, predict_test_rows
 from punt_gui.analysis.selection import Inspection, Selection
 from punt_gui.analysis.summary import command_line, describe_settings, details, headline, study_facts
 from punt_gui.analysis.table import Table, percent, shown
-from punt_gui.analysis.tuning import Estimate
+from punt_gui.analysis.tuned_figures import TunedFigures
+from punt_gui.analysis.tuning import NOT_SEARCHED
 from punt_gui.analysis.uncertainty import families_under_test, uncertainty
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
@@ -28,10 +29,10 @@ from punt_gui.study.bundled import RESOURCES
 from punt_gui.study.curation import Curation
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.guard import check_figure_folder, check_output
-from punt_gui.study.json_value import JsonValue, naming_file
+from punt_gui.study.json_value import naming_file
 from punt_gui.study.outcome import Truth
 from punt_gui.study.output import make_folder, write_text
-from punt_gui.study.policy import Policy, make_policy
+from punt_gui.study.policy import Policy, cutoffs_only
 from punt_gui.study.study import Study
 
 _WORST = 25
@@ -57,9 +58,9 @@ def write_report(
     check_report_outputs(path, figures, policy_path)
     curation = curation or Curation()
     study = study.corrected(curation.corrections)
-    policy = policy or make_policy(study, opening_settings(study, progress))
+    policy = policy or cutoffs_only(study, opening_settings(study, progress))
     with naming_file(policy_path or "the policy", "policy"):
-        tuned = _tuned(policy)
+        tuned = TunedFigures.of(policy)
     settings, truth = policy.settings, Truth.of(study, curation.corrections)
     predictions = predict_test_rows(study, policy, progress)
     landscape = Landscape(study, settings, truth, progress=progress)
@@ -77,20 +78,23 @@ def write_report(
         Confusions.of(view, Selection(), "class").commonest(10),
     ]
     sections = {
-        "figures": ("Figures", "", Result(tables=[*tuned, _figures(view)])),
+        "figures": ("Figures", "", Result(tables=[*([tuned.table()] if tuned else []), _figures(view)])),
         "plots": ("Plots", "", Result(plots)),
         "mistakes": ("Mistakes", "", Result(tables=[*mistakes, *_remarks(curation)])),
     }
     for name, experiment in EXPERIMENTS.items():
-        if experiment.applies(study):
+        if experiment.applies(study) and not experiment.simulated:
             try:
                 sections[name] = experiment.title, experiment.about, experiment.run(landscape, settings, progress)
             except PuntError as error:
                 sections[name] = experiment.title, f"Not possible on this study: {error}.", Result()
     ending = ("-o", Path(path).name) if curation.corrections else ("--original-labels", "-o", Path(path).name)
-    command = command_line("report", study_name, settings, *ending)
     if policy_path:
         command = shlex.join(["punt", "report", study_name, "--policy", str(policy_path), *ending])
+    elif tuned:
+        command = command_line("report", study_name, settings, *tuned.goal.flags(), *ending, fields=NOT_SEARCHED)
+    else:
+        command = command_line("report", study_name, settings, *ending)
 
     def embedded(figure: Figure) -> str:
         progress(f"Drawing “{figure.title}”", None)
@@ -98,8 +102,10 @@ def write_report(
 
     template = jinja2.Environment(autoescape=True).from_string((RESOURCES / "report.html").read_text("utf-8"))
     words = {
-        "headline": headline(outcome),
-        "details": details(outcome, settings),
+        "target": f"Target: {tuned.goal}" if tuned else "This setting was not tuned for a target",
+        "headline": tuned.headline() if tuned else headline(outcome),
+        "details": tuned.details() if tuned else details(outcome, settings),
+        "unit": study.labels.unit,
         "setting": describe_settings(settings),
     }
     write_text(
@@ -141,18 +147,6 @@ def _figures(view: Inspection) -> Table:
     )
 
 
-def _tuned(policy: Policy) -> list[Table]:
-    measured = JsonValue(dict(policy.measured), "measured")
-    names = {"coverage": "Coverage", "error": "Error", "novel_answered": "Domains of a new class that get an answer"}
-    rows = [
-        (title, str(Estimate.from_json(measured, name)))
-        for name, title in names.items()
-        if measured.optional(f"{name}_interval")
-    ]
-    title = f"As tuning measured it on {policy.study or 'its study'}, on families that took no part in the choice"
-    return [Table(title, ("measure", "value (95% interval)"), rows)] if rows else []
-
-
 def _worst(view: Inspection, predictions: Predictions) -> Table:
     """Mistakes of the first stage come first, and among them those that pass at the lowest ρ."""
     decisions, truth = view.outcome.decisions, view.outcome.truth
@@ -163,9 +157,9 @@ def _worst(view: Inspection, predictions: Predictions) -> Table:
         for name in ("critical", "confidence")
     )
     worst = wrong[np.lexsort((truth.id_ranks[wrong], -confidence, critical, decisions.stage[wrong]))[:_WORST]]
-    some = replace(predictions, ids=truth.ids[worst], tops=tuple(top.take(worst) for top in predictions.tops))
+    some = predictions.take(worst)
     rows = [
-        (row[0], name, row[1], row[-1])
+        (row.id, name, row.predicted, row.reason)
         for row, name in zip(some.rows(), truth.names[truth.classes[worst]], strict=True)
     ]
     return Table("The most confident mistakes", ("domain", "class", "answer", "why"), rows)

@@ -1,6 +1,7 @@
 """A study, a setting and its outcome, in words."""
 
 import shlex
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -49,10 +50,10 @@ def describe_settings(settings: Settings) -> str:
     return ", ".join([describe_method(settings), *rhos])
 
 
-def command_line(command: str, study: str, settings: Settings, *more: str) -> str:
-    """The `punt` command that works at this setting, quoted for a shell."""
-    fields = {name.replace("_", "-"): value for name, value in vars(settings).items() if name != "overrides"}
-    words = [word for name, value in fields.items() for word in (f"--{name}", str(value))]
+def command_line(command: str, study: str, settings: Settings, *more: str, fields: Sequence[str] = ()) -> str:
+    """The `punt` command that works at this setting, or at some `fields` of it, quoted for a shell."""
+    fields = fields or [name for name in vars(settings) if name != "overrides"]
+    words = [word for name in fields for word in (f"--{name.replace('_', '-')}", str(getattr(settings, name)))]
     for each in settings.overrides:
         cutoff = ["punt", ""] if each.cutoff is None else [repr(each.cutoff), each.units]
         words.append(f"--override={each.scorer}:{each.name}={':'.join(filter(None, cutoff))}")

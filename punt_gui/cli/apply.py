@@ -29,6 +29,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="the ids to answer, as a list, a table or FASTA, so that those with no hit are listed too",
     )
     parser.add_argument("--study", metavar="X.punt", help="for --sequences, --structures or a fused policy")
+    parser.add_argument(
+        "--fixed-cutoffs",
+        action="store_true",
+        help="answer whatever passes the policy's cutoffs, even if this batch then misses the target",
+    )
     add_input_arguments(parser)
     add_run_arguments(parser)
     for slot in SLOTS[:2]:
@@ -46,7 +51,14 @@ def run(args: argparse.Namespace) -> None:
         if study:
             _note_later_corrections(policy, study, locate_study(args.study))
         answers = apply_policy(
-            policy, study=study, options=options, runner=runner, progress=runner.progress, note=note, **inputs
+            policy,
+            study=study,
+            options=options,
+            fixed_cutoffs=args.fixed_cutoffs,
+            runner=runner,
+            progress=runner.progress,
+            note=note,
+            **inputs,
         )
         answers.save(args.output)
     note(str(answers))

@@ -35,7 +35,10 @@ def run(args: argparse.Namespace) -> None:
     check_outputs(outputs, [args.study, args.policy])
     with terminal_progress() as progress:
         opened = Opened.of(args, progress)
-        policy, truth = opened.policy(progress), Truth.of(opened.study, opened.curation.corrections)
+        policy, truth = (
+            opened.policy(progress, bool(args.save_policy)),
+            Truth.of(opened.study, opened.curation.corrections),
+        )
         predictions = predict_test_rows(opened.study, policy, progress)
         spread = uncertainty(Landscape(opened.study, policy.settings, truth), progress) if args.areas else None
     outcome = predictions.outcome(truth)

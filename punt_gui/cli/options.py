@@ -8,7 +8,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from punt_gui.analysis.calibrating import make_policy
 from punt_gui.analysis.corrections import unused_corrections
+from punt_gui.analysis.goal import Goal
 from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
@@ -16,7 +18,7 @@ from punt_gui.study.bundled import load_study, locate_study
 from punt_gui.study.curation import Curation
 from punt_gui.study.judge import Judge
 from punt_gui.study.notes_file import NotesFile
-from punt_gui.study.policy import Policy, make_policy
+from punt_gui.study.policy import Policy, cutoffs_only
 from punt_gui.study.policy_file import load_policy
 from punt_gui.study.settings import CHOICES, Override, Settings, directions
 from punt_gui.study.study import Study
@@ -64,6 +66,34 @@ def add_policy_or_settings(parser: argparse.ArgumentParser) -> None:
         "--policy", type=Path, metavar="POLICY.json", help="use this policy's cutoffs in place of a setting"
     )
     add_settings(parser)
+
+
+def share(text: str) -> float:
+    """0.05 or 5%."""
+    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
+
+
+def add_goal(parser: argparse.ArgumentParser, required: bool) -> None:
+    target = parser.add_mutually_exclusive_group(required=required)
+    target.add_argument("--target-error", type=share, metavar="E", help="answer most, with at most this share wrong")
+    target.add_argument("--target-coverage", type=share, metavar="C", help="err least, answering at least this share")
+    parser.add_argument(
+        "--confidence",
+        type=share,
+        metavar="C",
+        help="meet the target error in this share of repeats, not just on average",
+    )
+    parser.add_argument(
+        "--novel-share",
+        type=share,
+        default=0.0,
+        metavar="S",
+        help="share of queries from classes that no reference has",
+    )
+
+
+def goal_of(args: argparse.Namespace) -> Goal:
+    return Goal(args.target_error, args.target_coverage, args.confidence, args.novel_share)
 
 
 class Opened(NamedTuple):
@@ -133,12 +163,13 @@ class Opened(NamedTuple):
             slot, parts[2], float(parts[3]), parts[4] or Judge.of(self.study, slot, settings).confidence.units
         )
 
-    def policy(self, progress: Progress) -> Policy:
-        """The one in `--policy`, or else that of the setting."""
+    def policy(self, progress: Progress, calibrated: bool = False) -> Policy:
+        """The one in `--policy`, or else that of the setting. Only one that is saved need be `calibrated`."""
         if not self.args.policy:
             settings = self.settings()
             measured = self.curation.tuned_figures(self.study, settings, progress)
-            return make_policy(self.study, settings, measured, progress)
+            make = make_policy if calibrated else cutoffs_only
+            return make(self.original, settings, measured, progress, self.curation.corrections)
         if self.names_a_setting:
             raise PuntError("a policy fixes the whole setting; give either --policy or the setting's options")
         return load_policy(self.args.policy)

@@ -3,48 +3,27 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.analysis.goal import Goal
+from punt_gui.analysis.calibrating import make_policy
 from punt_gui.analysis.summary import describe_settings
-from punt_gui.analysis.tuning import Unreachable, tune
-from punt_gui.cli.options import Opened, add_settings, add_study, print_json
+from punt_gui.analysis.tuning import NOT_SEARCHED, Unreachable, tune
+from punt_gui.cli.options import Opened, add_goal, add_settings, add_study, goal_of, print_json
 from punt_gui.cli.terminal import note, terminal_progress
 from punt_gui.study.file_kinds import FileKind
 from punt_gui.study.guard import Output, check_outputs
-from punt_gui.study.policy import make_policy
 from punt_gui.study.policy_file import export_cutoffs, save_policy
-
-
-def share(text: str) -> float:
-    """0.05 or 5%."""
-    return float(text[:-1]) / 100 if text.endswith("%") else float(text)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_study(parser)
-    target = parser.add_mutually_exclusive_group(required=True)
-    target.add_argument("--target-error", type=share, metavar="E", help="answer most, with at most this share wrong")
-    target.add_argument("--target-coverage", type=share, metavar="C", help="err least, answering at least this share")
-    parser.add_argument(
-        "--confidence",
-        type=share,
-        metavar="C",
-        help="meet the target error in this share of repeats, not just on average",
-    )
-    parser.add_argument(
-        "--novel-share",
-        type=share,
-        default=0.0,
-        metavar="S",
-        help="share of queries from classes that no reference has",
-    )
+    add_goal(parser, required=True)
     parser.add_argument("--json", action="store_true", help="print the figures as one JSON object")
     parser.add_argument("-o", "--output", type=Path, metavar="POLICY.json", help="write the policy")
     parser.add_argument("--cutoffs", type=Path, metavar="FILE.tsv", help="write a line for each stage and class")
-    add_settings(parser, ("beta_family", "neighbours"))
+    add_settings(parser, NOT_SEARCHED)
 
 
 def run(args: argparse.Namespace) -> None:
-    goal = Goal(args.target_error, args.target_coverage, args.confidence, args.novel_share)
+    goal = goal_of(args)
     check_outputs([Output(args.output, FileKind.POLICY), Output(args.cutoffs, FileKind.CUTOFFS)], [args.study])
     with terminal_progress() as progress:
         opened = Opened.of(args, progress)
@@ -57,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
             if args.json:
                 print_json({"qualifies": False, "coverage": None, "error": None, "nearest_target": refusal.nearest})
             raise
-        policy = make_policy(opened.study, tuning.settings, tuning.to_json(), progress)
+        policy = make_policy(opened.original, tuning.settings, tuning.to_json(), progress, opened.curation.corrections)
     if args.output:
         save_policy(policy, args.output)
     if args.cutoffs:

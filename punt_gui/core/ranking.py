@@ -45,22 +45,15 @@ class Top(NamedTuple):
         self.classes[scores.row[first]] = np.where(best >= 0, scores.column[best], -1)
         self.scores[scores.row[first]] = np.where(best >= 0, scores.value[best], np.nan)
 
-    def take(self, rows: np.ndarray) -> "Top":
+    def take(self, rows: np.ndarray | slice) -> "Top":
         return Top(self.classes[rows], self.scores[rows])
 
-    def hiding(self, hidden: Ints, are_chances: bool = False) -> "Top":
-        """The best two classes of each row, had the scorer never known the row's `hidden` class.
-
-        Chances share a total of 1, so the hidden class's goes to the others in proportion.
-        """
-        scores = self.scores
-        if are_chances:
-            gone = np.where(self.classes == hidden[:, None], scores, 0).sum(axis=1)
-            left = np.maximum(1 - gone, np.nansum(scores, axis=1) - gone)  # Rounded chances can sum to over 1.
-            scores = scores / np.maximum(left, 1e-300)[:, None]
-        skipped = np.cumsum(self.classes[:, :2] == hidden[:, None], axis=1)
-        places = np.arange(2) + (skipped > 0)
-        return Top(np.take_along_axis(self.classes, places, 1), np.take_along_axis(scores, places, 1))
+    def hiding(self, hidden: Ints) -> "Top":
+        """Each row without its `hidden` class: the others move up, and the last place falls empty."""
+        places = np.arange(PLACES) + (np.cumsum(self.classes == hidden[:, None], axis=1) > 0)
+        classes = np.pad(self.classes, ((0, 0), (0, 1)), constant_values=-1)
+        scores = np.pad(self.scores, ((0, 0), (0, 1)), constant_values=np.nan)
+        return Top(np.take_along_axis(classes, places, 1), np.take_along_axis(scores, places, 1))
 
 
 @dataclass(frozen=True, eq=False)

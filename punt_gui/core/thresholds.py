@@ -95,10 +95,13 @@ class Thresholds:
     def _pooled_at_least(self, values: Floats) -> Ints | None:
         return None if self.pooled is None else len(self.pooled) - np.searchsorted(self.pooled, values)
 
-    def critical(self, predicted: Ints, confidence: Floats) -> Floats:
-        """The lowest ρ that accepts each prediction; infinite where there is none (-1)."""
+    def critical(self, predicted: Ints, confidence: Floats, ignored: Ints | int = 0) -> Floats:
+        """The lowest ρ that accepts each prediction; infinite where there is none (-1).
+
+        Of the values in its pool that reach its confidence, `ignored` do not count.
+        """
         pool = self.pool_of[predicted]
-        own = self.pools.count_at_least(pool, confidence)
+        own = self.pools.count_at_least(pool, confidence) - ignored
         return np.where(predicted < 0, np.inf, self._share(self.sizes[pool], own, self._pooled_at_least(confidence)))
 
     def cutoffs(self, rho: float) -> Floats:

@@ -48,6 +48,6 @@ class ApplyDialog(JobDialog):
             notes: list[str] = []
             answers = apply_policy(policy, study=session.study, progress=progress, note=notes.append, **inputs)  # type: ignore[arg-type]
             answers.save(output)
-            return "\n".join([f"{answers}. Saved {output}", *notes])
+            return "\n".join([str(answers), f"Saved {output}", *notes])
 
         self.start(work, self.message.setText)

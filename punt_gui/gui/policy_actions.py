@@ -8,7 +8,7 @@ from punt_gui.analysis.predictions import evaluate_policy
 from punt_gui.core.progress import Progress
 from punt_gui.gui.files import ask_to_open, ask_to_save
 from punt_gui.session.session import ComparedAnswers
-from punt_gui.study.policy import Policy, make_policy
+from punt_gui.study.policy import Policy, cutoffs_only
 from punt_gui.study.policy_file import export_cutoffs, load_policy, save_policy
 from punt_gui.study.tuned import Tuned
 
@@ -63,7 +63,7 @@ class PolicyActions:
 
         def work(progress: Progress) -> dict[str, object]:
             policy, study = load_policy(path), session.study.corrected(corrections)
-            if policy.measured and policy == make_policy(study, policy.settings, policy.measured, progress):
+            if policy.measured and policy.rules == cutoffs_only(study, policy.settings, None, progress).rules:
                 return {"settings": policy.settings, "tuned": Tuned.of(study, policy.settings, policy.measured)}
             policy.settings.check(study)
             return {"settings": policy.settings}

@@ -19,6 +19,7 @@ from punt_gui.scorers.esm.cosine import Esm
 from punt_gui.scorers.fusion.fitting import TooFewFamilies
 from punt_gui.scorers.fusion.fused_study import fuse_with_esm
 from punt_gui.scorers.inputs import check_parts, read_domains
+from punt_gui.scorers.junk import with_junk
 from punt_gui.scorers.labelling import find_labels, label_domains, names_a_study
 from punt_gui.scorers.model import Classifiers, to_model
 from punt_gui.scorers.recipe import BEST, Recipe
@@ -74,6 +75,8 @@ def build_study(
         if changes := rows.changed_references(corrections or {}):
             note(f"the models are fitted with the corrected labels of {len(changes):,} references")
         study = build(domains, rows.corrected(changes), chosen, runner, note)
+        if not scores_only:
+            study = with_junk(study, runner, chosen.seed)
         study = replace(study, labels=replace(study.labels, classes=rows.classes))
     if scores_only:
         study = replace(study, sequences={}, descriptions={}, coordinates={}, model=None)

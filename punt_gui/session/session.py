@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from punt_gui.analysis.calibrating import make_policy
 from punt_gui.analysis.figure import Series
 from punt_gui.analysis.landscape import Landscape, opening_settings
 from punt_gui.analysis.selection import Inspection, Search, Selection
@@ -19,7 +20,7 @@ from punt_gui.study.bundled import bundled_studies, load_study, locate_study
 from punt_gui.study.curation import Curation
 from punt_gui.study.notes_file import NotesFile
 from punt_gui.study.outcome import Outcome, Truth
-from punt_gui.study.policy import Policy, make_policy
+from punt_gui.study.policy import Policy
 from punt_gui.study.settings import Override, Settings, directions
 from punt_gui.study.study import Slot, Study
 from punt_gui.study.tuned import Tuned

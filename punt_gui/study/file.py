@@ -14,7 +14,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.lra import Scale
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.ranking import PLACES, Ranking, Top
-from punt_gui.core.sparse import Sparse
+from punt_gui.core.sparse import Matrix, Sparse
 from punt_gui.core.thresholds import Pools
 from punt_gui.core.version import __version__
 from punt_gui.study.archive import ArchiveReader, write_archive
@@ -27,7 +27,7 @@ from punt_gui.study.study import Model, Slot, Study
 from punt_gui.study.whereabouts import record_sighting
 
 FORMAT = "punt-study"
-VERSION = 1
+VERSION = 2
 RANKED_CELLS = 5_000_000  # A matrix of more cells is saved with its ranking, which takes seconds to make.
 _DAMAGE = (
     zipfile.BadZipFile, zlib.error, tokenize.TokenError, SyntaxError, EOFError, OSError, RuntimeError,
@@ -74,7 +74,10 @@ def save_study(study: Study, path: str | Path, progress: Progress = silent) -> N
 def _scorer_members(study: Study, slot: Slot, progress: Progress) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     scores = study.scorers[slot]
     matrix = scores.matrix
-    arrays = dict(vars(matrix)) if isinstance(matrix, Sparse) else {"values": matrix}
+    arrays = _matrix_members(matrix, "")
+    for part, other in (("decoys", scores.decoys), ("junk", scores.junk)):
+        if other is not None:
+            arrays |= _matrix_members(other, f"{part}/")
     entry = {
         "classes": None if scores.pairwise else scores.targets.tolist(),
         "sparse": isinstance(matrix, Sparse),
@@ -88,6 +91,11 @@ def _scorer_members(study: Study, slot: Slot, progress: Progress) -> tuple[dict[
         arrays |= {f"top/{name}": array for name, array in ranking.top._asdict().items()}
         arrays |= {f"negatives/{name}": array for name, array in vars(ranking.negatives).items()}
     return entry, arrays
+
+
+def _matrix_members(matrix: Matrix, folder: str) -> dict[str, np.ndarray]:
+    arrays = vars(matrix) if isinstance(matrix, Sparse) else {"values": matrix}
+    return {folder + name: array for name, array in arrays.items()}
 
 
 def read_study(path: str | Path, progress: Progress = silent) -> Study:
@@ -168,17 +176,23 @@ def _study(archive: ArchiveReader, manifest: dict[str, Any]) -> Study:
     return study
 
 
+def _matrix(archive: ArchiveReader, folder: str) -> Matrix:
+    if f"{folder}/starts.npy" not in archive:
+        return archive.array(f"{folder}/values", "f", 2)
+    starts, columns = (archive.array(f"{folder}/{name}", "i", 1) for name in ("starts", "columns"))
+    return Sparse(starts, columns, archive.array(f"{folder}/values", "f", 1))
+
+
 def _scores(archive: ArchiveReader, slot: str, entry: dict[str, Any], ids: Strings) -> Scores:
-    matrix: Sparse | np.ndarray
-    if entry["sparse"]:
-        starts, columns = (archive.array(f"{slot}/{name}", "i", 1) for name in ("starts", "columns"))
-        matrix = Sparse(starts, columns, archive.array(f"{slot}/values", "f", 1))
-    else:
-        matrix = archive.array(f"{slot}/values", "f", 2)
+    decoys, junk = (
+        _matrix(archive, f"{slot}/{part}") if f"{slot}/{part}/values.npy" in archive else None
+        for part in ("decoys", "junk")
+    )
     pairwise = entry["classes"] is None
     targets = ids if pairwise else _texts(entry["classes"])
     source = Source(**_text_map(entry["source"]))
-    return Scores(matrix, targets, pairwise, bool(entry["higher_is_better"]), str(entry["measure"]), source)
+    higher_is_better, measure = bool(entry["higher_is_better"]), str(entry["measure"])
+    return Scores(_matrix(archive, slot), targets, pairwise, higher_is_better, measure, source, decoys, junk)
 
 
 def _ranking(archive: ArchiveReader, slot: str, scale: Scale, study: Study) -> Ranking:

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from punt_gui.core.arrays import Bools, Floats, lookup
+from punt_gui.core.arrays import Bools, Floats, Ints, lookup
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Stage
 from punt_gui.core.ranking import Ranking, Top
@@ -91,10 +91,13 @@ class Judge:
             last = self._last[topic] = argument, work()
         return last[1]
 
-    def stage(self, top: Top) -> Stage:
-        """The word on any rows. An overridden class passes at every ρ or at none."""
+    def stage(self, top: Top, ignored: Ints | int = 0) -> Stage:
+        """The word on any rows, with `ignored` as in `Thresholds.critical`.
+
+        An overridden class passes at every ρ or at none.
+        """
         predicted, confidence = np.ascontiguousarray(top.classes[:, 0]), self.confidence(top)
-        critical = self.thresholds.critical(predicted, confidence)
+        critical = self.thresholds.critical(predicted, confidence, ignored)
         if self.overrides:
             fixed = self.fixed_cutoffs[predicted]
             critical = np.where(np.isnan(fixed), critical, np.where(confidence > fixed, 0.0, np.inf))

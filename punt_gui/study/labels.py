@@ -88,6 +88,9 @@ class Labels:
             classes[self.row_of[name]] = corrected
         return replace(self, classes=classes)
 
+    def all_as_references(self) -> "Labels":
+        return replace(self, splits=np.where(self.is_reference, self.splits, THRESHOLD))
+
     @cached_property
     def reference_rows(self) -> Ints:
         return np.flatnonzero(self.is_reference)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,7 +11,10 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Stage
 from punt_gui.core.ranking import Top
+from punt_gui.study.calibration import Calibration
 from punt_gui.study.confidence import Confidence, measure_name
+from punt_gui.study.hit_lists import HitLists
+from punt_gui.study.json_value import JsonValue
 from punt_gui.study.judge import Judge
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.settings import Settings
@@ -28,6 +31,7 @@ class Rule:
     confidence: Confidence
     cutoffs: Mapping[str, float]  # For each class that the scorer can predict.
     other_classes: float  # For classes of another study.
+    hit_lists: HitLists = field(default_factory=HitLists, compare=False)
 
     @classmethod
     def of(cls, judge: Judge, rho: float) -> "Rule":
@@ -37,6 +41,11 @@ class Rule:
         by_name = dict(zip(study.classes[known], cutoffs[known].tolist(), strict=True))
         scores = study.scorers[judge.slot]
         return cls(judge.slot, scores.pairwise, scores.source, judge.confidence, by_name, float(other))
+
+    @property
+    def needs_runner_up(self) -> bool:
+        """Whether its decisions depend on more than a query's best score."""
+        return self.confidence.lra or self.confidence.neighbours > 1 or self.scorer == "fused"
 
     def cutoffs_of(self, names: Iterable[str]) -> Floats:
         return np.array([self.cutoffs.get(name, self.other_classes) for name in names])
@@ -48,20 +57,32 @@ class Rule:
 
     def check(self, scores: Scores, where: str) -> None:
         """Refuse scores on which these cutoffs mean nothing."""
-        tuned = self.pairwise, self.confidence.measure, self.confidence.scale.higher_is_better
-        given = scores.pairwise, scores.measure, scores.higher_is_better
-        if tuned[::2] != given[::2] or (tuned[1] != given[1] and tuned[1] and given[1]):
+        tuned = _Kind(self.pairwise, self.confidence.measure, self.confidence.scale.higher_is_better)
+        given = _Kind(scores.pairwise, scores.measure, scores.higher_is_better)
+        if not tuned.fits(given):
             raise PuntError(
-                f"{where}: it has {_kind(*given)}, but the policy's {SCORER_NAMES[self.scorer]} was tuned on "
-                f"{_kind(*tuned)}. Give scores of that kind, or tune a policy on these."
+                f"{where}: it has {given}, but the policy's {SCORER_NAMES[self.scorer]} was tuned on "
+                f"{tuned}. Give scores of that kind, or tune a policy on these."
+            )
+        sources = self.source, scores.source
+        is_named = all(source.program and source.version for source in sources)
+        is_of_a_model = any(source.program == "ESM-2" for source in sources)
+        if self.pairwise and is_named and is_of_a_model and self.source.version != scores.source.version:
+            raise PuntError(
+                f"{where}: its scores are from {scores.source}, but the policy's {SCORER_NAMES[self.scorer]} was "
+                f"tuned on {self.source}. Score with that model, or tune a policy on these."
             )
 
-    def check_range(self, best: Floats, where: str) -> None:
-        """Where no name tells what kind the scores are, refuse queries whose best are nearly all far out of range."""
+    def check_range(self, best: Floats, where: str, is_named: bool = False) -> None:
+        """Refuse queries whose best scores are nearly all far out of range.
+
+        Close relatives can score well above any test row, so scores that are named as the policy's get more room.
+        """
         scale = self.confidence.scale
         best = scale.sign * best[~np.isnan(best)]
-        reach = (10 if scale.higher_is_better else 2) * max(abs(scale.worst), abs(scale.largest))
-        low = -reach if scale.signed else scale.worst / 2 if scale.higher_is_better else 0
+        room = 10 if is_named else 1
+        reach = room * (10 if scale.higher_is_better else 2) * max(abs(scale.worst), abs(scale.largest))
+        low = -reach if scale.signed else scale.worst / (2 * room) if scale.higher_is_better else 0
         if len(best) and ((best < low) | (best > reach)).mean() > 0.9:
             raise PuntError(
                 f"{where}: its best scores, around {np.median(best):.3g}, lie far outside those that the policy's "
@@ -69,14 +90,26 @@ class Rule:
             )
 
 
-def _kind(pairwise: bool, measure: str, higher: bool) -> str:
-    shape = "hits to domains" if pairwise else "scores for classes"
-    return f"{shape} ({measure_name(measure)}, {'higher' if higher else 'lower'} is better)"
+class _Kind(NamedTuple):
+    pairwise: bool
+    measure: str
+    higher_is_better: bool
+
+    def fits(self, other: "_Kind") -> bool:
+        same_measure = self.measure == other.measure or not self.measure or not other.measure
+        return same_measure and self.pairwise == other.pairwise and self.higher_is_better == other.higher_is_better
+
+    def __str__(self) -> str:
+        shape = "hits to domains" if self.pairwise else "scores for classes"
+        return f"{shape} ({measure_name(self.measure)}, {'higher' if self.higher_is_better else 'lower'} is better)"
 
 
 @dataclass(frozen=True)
 class Policy:
-    """`references` gives each reference's class. Hits to the study's test rows, `ignored`, are passed over."""
+    """`references` gives each reference's class. Hits to the study's test rows, `ignored`, are passed over.
+
+    `best_hit_calibration` stands in for `calibration` when hit lists come without a runner-up class.
+    """
 
     study: str
     settings: Settings
@@ -85,23 +118,44 @@ class Policy:
     ignored: tuple[str, ...]
     measured: Mapping[str, Any] = field(default_factory=dict)  # What tuning reported, if it chose the setting.
     original_classes: Mapping[str, str] = field(default_factory=dict)  # The study's, for corrected references.
+    corrected_test_rows: Mapping[str, str] = field(default_factory=dict)
+    target_error: float | None = None
+    calibration: Calibration | None = None
+    best_hit_calibration: Calibration | None = None
 
     @property
     def classes(self) -> list[str]:
         return sorted(set(self.references.values()).union(*(rule.cutoffs for rule in self.rules)))
 
 
-def make_policy(
+def cutoffs_only(
     study: Study,
     settings: Settings,
     measured: Mapping[str, Any] | None = None,
     progress: Progress = silent,
     corrections: Mapping[str, str] | None = None,
 ) -> Policy:
-    """`corrections` gives some domains, by id, another class. Give those that the setting was tuned with."""
+    """A policy that decides each query by itself, and cannot estimate a batch's error."""
     settings.check(study)
     study = study.corrected(corrections)
     labels = study.labels
     rules = tuple(Rule.of(Judge.of(study, slot, settings, progress), rho) for slot, rho in settings.rhos.items())
     ignored = tuple(labels.ids[labels.test_rows])
-    return Policy(study.title, settings, rules, labels.references(), ignored, measured or {}, study.original_classes)
+    return Policy(
+        study.title,
+        settings,
+        rules,
+        labels.references(),
+        ignored,
+        measured or {},
+        study.original_classes,
+        labels.changed_by(corrections or {}),
+        target_error_of(measured or {}),
+    )
+
+
+def target_error_of(measured: Mapping[str, Any]) -> float | None:
+    """From what tuning reported."""
+    goal = JsonValue(dict(measured), "measured").optional("goal")
+    error = goal and goal.optional("error")
+    return error.share() if error else None

@@ -5,16 +5,17 @@ from dataclasses import asdict
 from pathlib import Path
 
 from punt_gui.core.lra import Scale
+from punt_gui.study.calibration_file import read_calibration, read_hit_lists
 from punt_gui.study.confidence import Confidence
 from punt_gui.study.documents import read_document, write_document
 from punt_gui.study.json_value import BadValue, JsonValue
-from punt_gui.study.policy import Policy, Rule
+from punt_gui.study.policy import Policy, Rule, target_error_of
 from punt_gui.study.scores import Source
 from punt_gui.study.settings import CHOICES, Settings
 from punt_gui.study.study import SLOTS
 from punt_gui.study.tsv import write_tsv
 
-VERSION = 1
+VERSION = 2
 _WORDS = {"always answer": -math.inf, "always punt": math.inf}
 
 
@@ -39,17 +40,22 @@ def save_policy(policy: Policy, path: str | Path) -> None:
             "confidence": asdict(rule.confidence),
             "other_classes": shown_cutoff(rule.other_classes, rule.confidence),
             "cutoffs": {name: shown_cutoff(cutoff, rule.confidence) for name, cutoff in rule.cutoffs.items()},
+            "hit_lists": asdict(rule.hit_lists),
         }
         for rule in policy.rules
     ]
     body = {
         "study": policy.study,
+        "target_error": policy.target_error,
         "measured": dict(policy.measured),
         "settings": policy.settings.to_json(),
         "stages": stages,
         "references": dict(policy.references),
         "original_classes": dict(policy.original_classes),
         "ignored": policy.ignored,
+        "corrected_test_rows": dict(policy.corrected_test_rows),
+        "calibration": policy.calibration and asdict(policy.calibration),
+        "best_hit_calibration": policy.best_hit_calibration and asdict(policy.best_hit_calibration),
     }
     write_document(path, "policy", VERSION, body)
 
@@ -63,14 +69,22 @@ def _policy(data: JsonValue) -> Policy:
     if tuple(rule.scorer for rule in rules) != settings.stages:
         scorers = " and then ".join(settings.stages)
         raise BadValue(f"stages must have the scorer {scorers}, since settings.direction is {settings.direction}")
+    measured = data["measured"].opaque_object()
+    target_error = target_error_of(measured)
+    if data["version"].number() > 1:
+        target_error = data["target_error"].share() if data.optional("target_error") else None
     return Policy(
         data["study"].text(),
         settings,
         rules,
         data["references"].texts_by_key(),
         tuple(data["ignored"].texts()),
-        data["measured"].opaque_object(),
+        measured,
         data.get("original_classes", {}).texts_by_key(),
+        data.get("corrected_test_rows", {}).texts_by_key(),
+        target_error,
+        read_calibration(data.optional("calibration"), len(rules)),
+        read_calibration(data.optional("best_hit_calibration"), len(rules)),
     )
 
 
@@ -84,6 +98,7 @@ def _rule(stage: JsonValue) -> Rule:
         confidence,
         {name: _oriented(cutoff, confidence) for name, cutoff in stage["cutoffs"].entries().items()},
         _oriented(stage["other_classes"], confidence),
+        read_hit_lists(stage.optional("hit_lists")),
     )
 
 

@@ -1,14 +1,14 @@
 """One scorer's scores, and where they came from."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from punt_gui.core.arrays import Ints, Strings
 from punt_gui.core.errors import PuntError
-from punt_gui.core.ranking import class_scores
-from punt_gui.core.sparse import Cells, Matrix, Sparse, cells_of
+from punt_gui.core.ranking import Top, class_scores
+from punt_gui.core.sparse import Cells, Matrix, Sparse, blocks, cells_of
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,8 @@ class Scores:
     """Rows by `targets`, which are domains if `pairwise` and classes otherwise.
 
     `measure` names the kind of score, such as "bits", "evalue" or "tm-score", and is "" if unknown.
+    `decoys` has the same rows, each scored without its own class, where that is more than leaving out a score.
+    `junk` has the scores of sequences that are no domains, such as shuffled ones.
     """
 
     matrix: Matrix
@@ -37,9 +39,19 @@ class Scores:
     higher_is_better: bool = True
     measure: str = ""
     source: Source = field(default_factory=Source)
+    decoys: Matrix | None = None
+    junk: Matrix | None = None
 
     def __post_init__(self) -> None:
-        matrix = self.matrix
+        for matrix in (self.matrix, self.decoys, self.junk):
+            if matrix is not None:
+                self._check(matrix)
+        if self.decoys is not None and len(self.decoys) != len(self.matrix):
+            raise PuntError("the decoys are not one for each row")
+        if not self.pairwise and len(set(self.targets)) < len(self.targets):
+            raise PuntError("the class table has two columns for one class")
+
+    def _check(self, matrix: Matrix) -> None:
         if isinstance(matrix, Sparse):
             fits = (
                 len(matrix.starts) > 0
@@ -56,8 +68,10 @@ class Scores:
             raise PuntError("the score matrix does not fit its targets")
         if not finite:
             raise PuntError("a score is not a finite number")
-        if not self.pairwise and len(set(self.targets)) < len(self.targets):
-            raise PuntError("the class table has two columns for one class")
+
+    def with_matrix(self, matrix: Matrix) -> "Scores":
+        """The same scorer's scores for other rows."""
+        return replace(self, matrix=matrix, decoys=None, junk=None)
 
     def hits(self, start: int, stop: int, target_classes: Ints, kin: tuple[Ints, Ints] | None = None) -> Cells:
         """The oriented scores that count, of rows `start` to `stop`.
@@ -80,6 +94,13 @@ class Scores:
         """The oriented class scores of rows `start` to `stop`, from their `hits`."""
         hits = self.hits(start, stop, target_classes, kin)
         return class_scores(hits._replace(column=target_classes[hits.column]), neighbours if self.pairwise else 1)
+
+    def best_classes(self, target_classes: Ints, neighbours: int) -> Top:
+        """Of rows that are none of the targets."""
+        top = Top.empty(len(self.matrix))
+        for start, stop in blocks(self.matrix):
+            top.fill(self.by_class(start, stop, target_classes, None, neighbours))
+        return top
 
 
 class QueryBatch(NamedTuple):

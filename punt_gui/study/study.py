@@ -10,8 +10,8 @@ import numpy as np
 from punt_gui.core.arrays import Bools, Floats, Ints, Strings, lookup, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
-from punt_gui.core.ranking import Ranking, rank
-from punt_gui.core.sparse import Cells, blocks
+from punt_gui.core.ranking import Ranking, Top, rank
+from punt_gui.core.sparse import Cells, Matrix, blocks
 from punt_gui.study.labels import THRESHOLD, Labels
 from punt_gui.study.scores import Scores, Source
 
@@ -149,6 +149,10 @@ class Study:
     def class_scores(self, slot: Slot, neighbours: int, start: int, stop: int) -> Cells:
         """Oriented class scores of rows `start` to `stop`."""
         return self.scorers[slot].by_class(start, stop, self.target_classes[slot], self.kin, neighbours)
+
+    def top_classes(self, slot: Slot, matrix: Matrix, neighbours: int = 1) -> Top:
+        """The best classes of other rows that a scorer has scored: its decoys or its junk."""
+        return self.scorers[slot].with_matrix(matrix).best_classes(self.target_classes[slot], neighbours)
 
     def ranking(self, slot: Slot, neighbours: int = 1, progress: Progress = silent) -> Ranking:
         """A scorer's matrix, reduced once and remembered."""

@@ -5,6 +5,7 @@ import pytest
 
 import punt_gui
 from punt_gui.analysis import release_map
+from punt_gui.analysis.calibrating import make_policy
 from punt_gui.analysis.release_table import full_coverage_settings, release_results
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.labels import read_labels
@@ -12,7 +13,6 @@ from punt_gui.formats.release_predictions import read_predictions
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.release_identity import Likeness
 from punt_gui.study.labels import Labels
-from punt_gui.study.policy import make_policy
 from tests.samples import read_rows
 from tests.scorers.proteins import needs_mmseqs, proteins, random_sequence, write_fasta
 

@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import settings as budget
 from hypothesis import strategies as st
 
+from punt_gui.analysis.calibrating import make_policy
 from punt_gui.analysis.landscape import Landscape
 from punt_gui.analysis.predictions import evaluate_policy
 from punt_gui.core import sparse
@@ -15,7 +16,6 @@ from punt_gui.core.lra import Scale, lra
 from punt_gui.core.ranking import Top
 from punt_gui.core.sweep import frontier, risk_coverage_area, round_up
 from punt_gui.study.outcome import Truth, evaluate
-from punt_gui.study.policy import make_policy
 from punt_gui.study.settings import Settings
 from tests.oracle import answers_of, any_settings, plain_studies
 
@@ -88,13 +88,8 @@ def test_lra_by_hand(higher, v1, v2, beta, family, expected):
 
 def test_hiding_a_class_moves_the_others_up():
     top = Top(np.array([[4, 2, 7]] * 4), np.array([[9.0, 5.0, 1.0]] * 4)).hiding(np.array([4, 2, 7, 0]))
-    assert top.classes.tolist() == [[2, 7], [4, 7], [4, 2], [4, 2]]
-    assert top.scores.tolist() == [[5, 1], [9, 1], [9, 5], [9, 5]]
-
-
-def test_a_hidden_classs_chance_goes_to_the_others():
-    top = Top(np.array([[4, 2, 7]] * 2), np.array([[0.8, 0.1, 0.05]] * 2)).hiding(np.array([4, 0]), are_chances=True)
-    assert top.scores == pytest.approx(np.array([[0.5, 0.25], [0.8, 0.1]]))
+    assert top.classes.tolist() == [[2, 7, -1], [4, 7, -1], [4, 2, -1], [4, 2, 7]]
+    assert top.scores[:, :2].tolist() == [[5, 1], [9, 1], [9, 5], [9, 5]]
 
 
 @given(st.floats(1e-12, 1))

@@ -44,7 +44,7 @@ def test_corrections_give_what_mended_labels_give(corrections, setting):
     figures = punt_gui.evaluate(small, setting, corrections).to_json()
     assert figures == pytest.approx(punt_gui.evaluate(other, setting).to_json())
     policy = punt_gui.make_policy(small, setting, corrections=corrections)
-    assert replace(policy, original_classes={}) == punt_gui.make_policy(other, setting)
+    assert replace(policy, original_classes={}, corrected_test_rows={}) == punt_gui.make_policy(other, setting)
     assert punt_gui.evaluate_policy(small, policy, corrections).wrong == punt_gui.evaluate(other, setting).wrong
 
 

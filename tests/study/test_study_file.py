@@ -66,7 +66,7 @@ def test_files_of_format_1_still_open():
 
 def newer(data, path):
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("manifest.json", json.dumps({"format": "punt-study", "version": 2}))
+        archive.writestr("manifest.json", json.dumps({"format": "punt-study", "version": 99}))
     return path.read_bytes()
 
 

@@ -112,14 +112,20 @@ def gather(
     catalogue: Catalogue,
     lengths: Ints | None,
     own_rows: bool,
+    hidden: Ints | None = None,
 ) -> Iterator[tuple[slice, Evidence]]:
-    """The evidence on some queries at a time. With `own_rows` they are the study's, and kin do not count."""
+    """The evidence on some queries at a time. With `own_rows` they are the study's, and kin do not count.
+
+    `hidden` makes them decoys: it gives each a class (or -1) of which no scorer then knows.
+    """
     n_queries = len(next(iter(witnesses.values())).matrix)
     targets = {name: catalogue.target_classes(scores) for name, scores in witnesses.items()}
     kin = (catalogue.kin, catalogue.kin) if own_rows else None
 
     def table(name: str, rows: slice, neighbours: int) -> Floats:
         cells = witnesses[name].by_class(rows.start, rows.stop, targets[name], kin, neighbours)
+        if hidden is not None:
+            cells = cells.take(cells.column != hidden[cells.row])
         dense = np.full((rows.stop - rows.start, len(catalogue.classes)), np.nan)
         dense[cells.row - rows.start, cells.column] = cells.value
         return dense

@@ -1,11 +1,11 @@
 """The fused model: rankers fitted by cross-validation over the references' families."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from punt_gui.core.arrays import Bools, Floats, Ints
+from punt_gui.core.arrays import Bools, Floats, Ints, lookup
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import deal
@@ -93,7 +93,10 @@ def example_weights(catalogue: Catalogue) -> Floats:
 def fit_fusion(
     witnesses: Mapping[str, Scores], catalogue: Catalogue, lengths: Ints | None, seed: int, progress: Progress = silent
 ) -> tuple[Fusion, Scores]:
-    """The model, and the chances of the study's own rows: a reference's come from the fold that left its family out."""
+    """The model, and the chances of the study's own rows: a reference's come from the fold that left its family out.
+
+    A test row's class serves for its decoy alone, after the fit.
+    """
     weights, folds = example_weights(catalogue), folds_of(catalogue, seed)
     svm_weights: Floats = np.zeros(len(weights))
     if svm := witnesses.get("svm"):
@@ -101,15 +104,7 @@ def fit_fusion(
         svm_weights = _rebalanced(weights, fresh, np.isin(catalogue.truth, catalogue.target_classes(svm)))
         witnesses = {**witnesses, "svm": _only(svm, fresh)}
     scales = {name: Scale.of(scores, catalogue) for name, scores in witnesses.items()}
-    parts = []
-    for rows, part in gather(witnesses, scales, catalogue, lengths, True):
-        progress("Gathering the evidence", rows.start / len(weights))
-        parts.append(part)
-    evidence = Evidence(
-        np.concatenate([part.candidates for part in parts]),
-        np.concatenate([part.prior for part in parts]),
-        {name: np.concatenate([part.features[name] for part in parts]) for name in witnesses},
-    )
+    evidence = _all_evidence(gather(witnesses, scales, catalogue, lengths, True), len(folds), progress)
     (main, extra), given = _inputs(evidence), _empty(evidence) + _sampling_bias(evidence, catalogue, weights)
     right, rankers = evidence.candidates == catalogue.truth[:, None], []
     for fold in range(FOLDS):
@@ -120,9 +115,27 @@ def fit_fusion(
         start = given[rows] + first(main[rows])
         rankers.append((first, fit_ranker(extra[rows], start, right[rows], svm_weights[rows], 0, SVM_PENALTY)))
     fusion = Fusion(catalogue, scales, rankers)
-    logits = fusion.logits(evidence)
-    chosen = np.where(folds[:, None] < 0, logits.mean(axis=0), logits[folds, np.arange(len(folds))])
-    return fusion, _table(evidence.candidates, chosen, catalogue)
+
+    def held_out(evidence: Evidence) -> Scores:
+        logits = fusion.logits(evidence)
+        chosen = np.where(folds[:, None] < 0, logits.mean(axis=0), logits[folds, np.arange(len(folds))])
+        return _table(evidence.candidates, chosen, catalogue)
+
+    own_classes = lookup(catalogue.labels.classes, catalogue.classes)
+    decoys = _all_evidence(gather(witnesses, scales, catalogue, lengths, True, own_classes), len(folds), progress)
+    return fusion, replace(held_out(evidence), decoys=held_out(decoys).matrix)
+
+
+def _all_evidence(gathered: Iterable[tuple[slice, Evidence]], n_rows: int, progress: Progress) -> Evidence:
+    parts = []
+    for rows, part in gathered:
+        progress("Gathering the evidence", rows.start / n_rows)
+        parts.append(part)
+    return Evidence(
+        np.concatenate([part.candidates for part in parts]),
+        np.concatenate([part.prior for part in parts]),
+        {name: np.concatenate([part.features[name] for part in parts]) for name in parts[0].features},
+    )
 
 
 def _inputs(evidence: Evidence) -> tuple[Floats, Floats]:

@@ -18,6 +18,7 @@ from punt_gui.scorers.esm.witnesses import Witnesses
 from punt_gui.scorers.fusion.evidence import Catalogue
 from punt_gui.scorers.fusion.fitting import FOLDS, Fusion, example_weights, fit_fusion, folds_of
 from punt_gui.scorers.runner import Runner
+from punt_gui.study.labels import Labels
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.study import SCORER_NAMES, Model, Slot, Study
 
@@ -115,11 +116,19 @@ class Fused:
         return "esm_models" in self.entry
 
     def score(
-        self, scores: Mapping[Slot, Scores], queries: Domains = (), database: Domains = (), runner: Runner | None = None
+        self,
+        scores: Mapping[Slot, Scores],
+        queries: Domains = (),
+        database: Domains = (),
+        runner: Runner | None = None,
+        labels: Labels | None = None,
     ) -> Scores:
-        """From each slot's scores for the same queries. The domains are for a model that `needs_sequences`."""
+        """From each slot's scores for the same queries. The domains are for a model that `needs_sequences`.
+
+        `labels` may make more of the study's rows references than it was fitted with.
+        """
         assert self.study.fused
-        catalogue, lengths = Catalogue(self.study.labels), None
+        catalogue, lengths = Catalogue(labels or self.study.labels), None
         witnesses = {str(slot): each for slot, each in scores.items()}
         try:
             fusion = Fusion.from_arrays(self.arrays, self.entry["witnesses"], catalogue)

@@ -225,7 +225,7 @@ def test_the_score_command_takes_a_model(model, punt, tmp_path):
 def test_the_best_recipe_answers_with_a_references_corrected_class(study, runner, tmp_path):
     row = study.labels.test_rows[0]
     own = study.labels.classes[row]
-    corrections = {name: "a.0.1" for name, each in study.labels.references().items() if each == own}
+    corrections = dict.fromkeys(study.labels.ids[study.labels.classes == own], "a.0.1")
     policy = punt_gui.make_policy(study, punt_gui.Settings("fused", rho1=1), corrections=corrections)
-    new = write_fasta(tmp_path / "new.fa", [Domain("new", study.sequences[study.labels.ids[row]])])
+    new = write_fasta(tmp_path / "new.fa", [Domain("new", study.sequences[study.labels.ids[row]][1:])])
     assert next(punt_gui.apply_policy(policy, study=study, sequences=new, runner=runner).rows())[1] == "a.0.1"

@@ -1,0 +1,213 @@
+"""The error of `punt apply` on batches of real domains of which a share belongs to superfamilies with no reference.
+
+Each split of SCOPe 2.08 sets aside 15% of the superfamilies, and half of the usual test families. The study is made
+and tuned without them, and batches are drawn from them. The method was chosen on ASTRAL 1.59 and SCOP40.
+"""
+
+import tempfile
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+import punt_gui
+from benchmarks.harness import DATA, Row
+from punt_gui.analysis.apply import log_odds_of, with_estimate
+from punt_gui.analysis.calibrating import evenly_by
+from punt_gui.analysis.predictions import Predictions
+from punt_gui.analysis.tuning import Unreachable
+from punt_gui.core.arrays import Bools, Ints, lookup
+from punt_gui.core.resampling import deal
+from punt_gui.formats.fasta import read_fasta
+from punt_gui.formats.labels import read_labels
+from punt_gui.study.labels import TEST, Labels
+from punt_gui.study.policy import Policy
+from punt_gui.study.split import make_split
+
+DOMAINS = DATA / "astral40-2.08.fa.gz"
+SPLITS, BATCHES, SIZE, TARGET = 5, 40, 300, 0.05
+NOVEL_CLASSES = 0.15
+NOVEL_SHARES = (0, 0.1, 0.3, 0.6, 0.9)
+TAGS = [
+    "HHHHHH",
+    "MGSSHHHHHHSSGLVPRGSH",
+    "MGSSHHHHHHSSGLVPRGSHMASMTGGQQMGRGS",
+    "MSYYHHHHHHDYDIPTTENLYFQGA",
+    "DYKDHDGDYKDHDIDYKDDDDK",
+    "SAWSHPQFEKGGGSGGGSGGSAWSHPQFEK",
+    "EQKLISEEDLNSAVDHHHHHH",
+    "GKPIPNPLLGLDSTRTGHHHHHH",
+    *(unit * count for unit in ("GGGGS", "EAAAK", "AP", "Q", "PEST", "YSPTSPS", "GPP") for count in (4, 8, 20)),
+]
+
+
+@dataclass(frozen=True)
+class Division:
+    """The study's labels, and those of the domains that batches are drawn from."""
+
+    study: Labels
+    pool: Labels
+    is_novel: Bools  # By row of the pool.
+
+
+def rows_of(labels: Labels, rows: Bools) -> Labels:
+    return Labels(labels.ids[rows], labels.classes[rows], labels.families[rows], labels.splits[rows])
+
+
+def divide(seed: int) -> Division:
+    labels, random = read_labels(DOMAINS).split().labels, np.random.default_rng(seed)
+    names = sorted(set(labels.classes))
+    is_novel = lookup(labels.classes, random.choice(names, round(NOVEL_CLASSES * len(names)), replace=False)) >= 0
+    known, splits = rows_of(labels, ~is_novel), np.full(len(labels), TEST, dtype=np.int8)
+    splits[~is_novel] = make_split(known.ids, known.classes, known.families, seed).labels.splits
+    labels = replace(labels, splits=splits)
+    in_pool = is_novel | ((splits == TEST) & (deal(labels.family_codes, 2, seed) == 0))
+    return Division(rows_of(labels, ~in_pool), rows_of(labels, in_pool), is_novel[in_pool])
+
+
+def write_fasta(path: Path, sequences: dict[str, str]) -> Path:
+    path.write_text("".join(f">{name}\n{sequence}\n" for name, sequence in sequences.items()))
+    return path
+
+
+Method = Callable[[Division, Path], tuple[Policy, Callable[[Path], Predictions]]]
+
+
+def tuned_policy(study: punt_gui.Study) -> Policy:
+    tuning = punt_gui.tune(study, punt_gui.Goal(TARGET))
+    return punt_gui.make_policy(study, tuning.settings, tuning.to_json())
+
+
+def score_files(scorer: str) -> Method:
+    def method(division: Division, folder: Path) -> tuple[Policy, Callable[[Path], Predictions]]:
+        from punt_gui.scorers.all_against_all import Comparison
+
+        known = folder / "study.fa"
+
+        def hits(queries: Path) -> Path:
+            with punt_gui.Runner() as runner:
+                Comparison(scorer, queries, known, runner, keep=200).write(table := queries.with_suffix(".tsv"))
+            return table
+
+        policy = tuned_policy(punt_gui.make_study(division.study, nn=hits(known)))
+        return policy, lambda queries: punt_gui.apply_policy(policy, hits(queries), queries=queries)
+
+    return method
+
+
+def built(recipe: str) -> Method:
+    def method(division: Division, folder: Path) -> tuple[Policy, Callable[[Path], Predictions]]:
+        study = punt_gui.build_study(folder / "study.fa", division.study, recipe=recipe)
+        policy = tuned_policy(study)
+        return policy, lambda queries: punt_gui.apply_policy(policy, study=study, sequences=queries)
+
+    return method
+
+
+METHODS = {
+    "MMseqs2's hits": score_files("mmseqs"),
+    "ESM-2's hits": score_files("esm"),
+    "plain recipe": built("plain"),
+    "best recipe": built("best"),
+}
+
+
+def answered_again(policy: Policy, scored: Predictions, rows: Ints, fixed: bool = False) -> Predictions:
+    """A query's scores do not depend on its batch, so a batch need not be scored again."""
+    assert policy.calibration
+    batch = scored.take(rows)
+    refusals = {row: reason for row, reason in batch.refusals.items() if "shuffled" not in reason and not fixed}
+    return with_estimate(replace(batch, refusals=refusals), policy, policy.calibration, fixed)
+
+
+def batch_figures(policy: Policy, scored: Predictions, wrong: Bools, rows: Ints) -> dict[str, float]:
+    assert policy.calibration
+    batch, wrong = answered_again(policy, scored, rows), wrong[rows]
+    answered, accepted = batch.stage >= 0, batch.offers.accepted
+    order = np.argsort(-log_odds_of(batch, policy, policy.calibration)[accepted], kind="stable")
+    meets = np.cumsum(wrong[accepted][order]) <= TARGET * np.arange(1, len(order) + 1)
+    return {
+        "error": wrong[answered].sum() / max(answered.sum(), 1),
+        "fixed error": wrong[accepted].sum() / max(accepted.sum(), 1),
+        "answers": answered.sum(),
+        "hindsight": np.flatnonzero(meets).max(initial=-1) + 1,
+        "lost": (accepted.sum() - answered.sum()) / len(rows),
+        "novel": batch.novel_share or 0,
+    }
+
+
+def one_at_a_time(policy: Policy, scored: Predictions) -> float:
+    return np.mean([answered_again(policy, scored, np.array([row])).stage[0] >= 0 for row in range(len(scored.ids))])
+
+
+def other_queries(division: Division, sequences: dict[str, str], seed: int) -> dict[str, list[str]]:
+    """Sequences that should get no answer, and close relatives of references, which should."""
+    random = np.random.default_rng(seed)
+    pool = [sequences[name] for name in random.permutation(division.pool.ids[~division.is_novel])[:200]]
+    known = [sequences[name] for name in random.permutation(division.study.ids)[:200]]
+    shuffled = ["".join(random.permutation(list(each))) for each in pool]
+    others = ["".join(random.permutation(list(each))) for each in known]
+    close = [
+        "".join(np.where(random.random(len(a)) < 0.3, list(b), list(a))) for a, b in zip(known, others, strict=True)
+    ]
+    return {
+        "shuffled sequences": shuffled,
+        "tags, linkers and repeats": TAGS,
+        "the first 40% of a domain": [each[: len(each) * 2 // 5] for each in close[:100]],
+        "two domains joined": [a + b for a, b in zip(close[:100], close[100:], strict=True)],
+        "references with 30% of residues changed": close[:100],
+    }
+
+
+def measure(name: str, method: Method, sequences: dict[str, str]) -> Iterator[Row]:
+    batches: dict[tuple[str, float], list[dict[str, float]]] = defaultdict(list)
+    alone: dict[str, list[float]] = defaultdict(list)
+    tuned = 0
+    for seed in range(4 * SPLITS):
+        division, random = divide(seed), np.random.default_rng(seed)
+        with tempfile.TemporaryDirectory() as place:
+            folder = Path(place)
+            write_fasta(folder / "study.fa", {each: sequences[each] for each in division.study.ids})
+            try:
+                policy, apply = method(division, folder)
+            except Unreachable:
+                continue
+            scored = apply(write_fasta(folder / "pool.fa", {each: sequences[each] for each in division.pool.ids}))
+            for kind, texts in other_queries(division, sequences, seed).items() if "recipe" in name else ():
+                others = write_fasta(folder / "others.fa", {f"q{at}": text for at, text in enumerate(texts)})
+                alone[kind].append(one_at_a_time(policy, apply(others)))
+        classes = division.pool.classes
+        wrong = scored.names[scored.offers.offered] != classes
+        for way, weights in (("by row", np.ones(len(classes))), ("evenly by superfamily", evenly_by(classes))):
+            known, novel = (weights * rows / (weights * rows).sum() for rows in (~division.is_novel, division.is_novel))
+            for share in NOVEL_SHARES:
+                for _ in range(BATCHES):
+                    count = round(share * SIZE)
+                    rows = [random.choice(len(classes), n, p=p) for n, p in ((SIZE - count, known), (count, novel))]
+                    batches[way, share].append(batch_figures(policy, scored, wrong, np.concatenate(rows)))
+        if (tuned := tuned + 1) == SPLITS:
+            break
+    yield Row(f"{name}: splits on which no setting qualifies", seed + 1 - tuned, "")
+    for (way, share), figures in batches.items():
+        mean = {key: 100 * np.mean([each[key] for each in figures]) for key in figures[0]}
+        what = f"{name}, {share:.0%} novel, {way}"
+        yield Row(f"{what}: error ({mean['fixed error']:.1f}% at fixed cutoffs)", mean["error"], "%", at_most=6)
+        yield Row(
+            f"{what}: {mean['answers'] / 100:.1f} answers, against hindsight's; novel share read as {mean['novel']:.0f}%",
+            100 * mean["answers"] / mean["hindsight"],
+            "%",
+            at_least=80,
+        )
+        if (way, share) == ("by row", 0):
+            yield Row(f"{what}: coverage lost", mean["lost"], "points", at_most=2)
+    for kind, shares in alone.items():
+        is_junk = kind.startswith(("shuffled", "tags"))
+        yield Row(f"{name}: answered one at a time, {kind}", 100 * np.mean(shares), "%", 1 if is_junk else None)
+
+
+def run() -> Iterator[Row]:
+    sequences = {record.id: record.sequence for record in read_fasta(DOMAINS)}
+    for name, method in METHODS.items():
+        yield from measure(name, method, sequences)

@@ -1,0 +1,84 @@
+"""What a policy carries to estimate the error of a batch, and that estimate."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from punt_gui.core.arrays import Bools, Floats
+from punt_gui.core.logistic import sigmoid
+from punt_gui.core.mixture import Population, batch_q_values, expected_q_values, fit_shares
+from punt_gui.study.offers import Offers, StageFeatures, offer_features
+
+FEWEST_QUERIES = 50  # With a hit, for a batch's own make-up to be trusted.
+FEWEST_FOR_ALARM = 10  # From here on it may raise the expected novel share.
+_QUERIES_AT_ONCE = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class BatchEstimate:
+    """`q_values` is NaN for a query that the cutoffs reject, or that was left out of the estimate."""
+
+    q_values: Floats
+    novel_share: float  # Of queries from classes that no reference has.
+    from_batch: bool  # If not, the batch was too small and the share is the one expected from the labels.
+
+    def error_of(self, answered: Bools) -> float:
+        """Of the answers up to some q-value. NaN if there are none."""
+        known = answered & ~np.isnan(self.q_values)
+        if not known.any():
+            return np.nan
+        return float(self.q_values[known].max() * known.sum() / answered.sum())
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """A logistic model gives each offer its log-odds of being right, and `populations` say how those fall.
+
+    The first population is the test rows, and the last is novel domains, one to a class.
+    """
+
+    stages: tuple[StageFeatures, ...]
+    coefficients: tuple[float, ...]
+    populations: tuple[Population, ...]
+    ceiling: float  # Log-odds from which a query counts as a close relative.
+    expected_novel_share: float
+    junk_limit: float | None = None  # Log-odds that hardly any sequence exceeds which is no domain.
+
+    def log_odds(self, offers: Offers, classes_in_fold: Floats) -> Floats:
+        intercept, *coefficients = self.coefficients
+        log_odds = np.empty(len(classes_in_fold))
+        for start in range(0, len(log_odds), _QUERIES_AT_ONCE):
+            part = slice(start, start + _QUERIES_AT_ONCE)
+            log_odds[part] = (
+                intercept + offer_features(offers.take(part), self.stages, classes_in_fold[part]) @ coefficients
+            )
+        return log_odds
+
+    def estimate(self, log_odds: Floats, accepted: Bools, counted: Bools) -> BatchEstimate:
+        """From the `counted` queries alone, each of which must have a hit."""
+        log_odds, accepted = log_odds[counted], accepted[counted]
+        q_values, novel_share = np.full(len(counted), np.nan), self.expected_novel_share
+        if len(log_odds) >= FEWEST_FOR_ALARM:
+            shares = fit_shares(self.populations, log_odds, accepted, self.ceiling)
+            if len(log_odds) >= FEWEST_QUERIES:
+                q_values[counted] = batch_q_values(self.populations, shares, log_odds, accepted)
+                return BatchEstimate(q_values, self._novel_share(shares), True)
+            novel_share = max(novel_share, self._novel_share(shares))
+        q_values[counted] = np.where(accepted, self.lone_q_values(log_odds, novel_share), np.nan)
+        return BatchEstimate(q_values, novel_share, False)
+
+    def lone_q_values(self, log_odds: Floats, novel_share: float) -> Floats:
+        """For queries that come one at a time, with that share of them novel and the others like the test rows."""
+        pair = self.populations[0], self.populations[-1]
+        shares = np.array([1 - novel_share, novel_share]) * [each.hit_rate for each in pair]
+        tabulated = expected_q_values(pair, shares / max(shares.sum(), 1e-12), log_odds)
+        # Beyond the best test rows the table says nothing. There the model's own probability of a mistake serves,
+        # which is never under the q-value. It was fitted with half of the queries novel.
+        excess = max(1.0, novel_share / max(1 - novel_share, 1e-6))
+        own = sigmoid(np.log(excess) - log_odds)
+        return np.where(log_odds > self.ceiling, np.minimum(tabulated, own), tabulated)
+
+    def _novel_share(self, shares: Floats) -> float:
+        """Among all queries, from the populations' shares among those with a hit."""
+        sizes = shares / [max(each.hit_rate, 1e-3) for each in self.populations]
+        return float(sizes @ [each.novel for each in self.populations] / sizes.sum())

@@ -1,0 +1,64 @@
+"""Reading the parts of a policy file that estimate a batch's error."""
+
+from punt_gui.core.mixture import GRID, Population
+from punt_gui.study.calibration import Calibration
+from punt_gui.study.hit_lists import HitLists
+from punt_gui.study.json_value import BadValue, JsonValue
+from punt_gui.study.offers import TRANSFORMS, StageFeatures, count_features
+
+
+def read_calibration(data: JsonValue | None, n_stages: int) -> Calibration | None:
+    if data is None:
+        return None
+    stages = tuple(map(_stage_features, _items(data["stages"], n_stages)))
+    populations = tuple(map(_population, data["populations"].items()))
+    if len(populations) < 2:
+        raise BadValue(f"{data['populations'].path} must have at least two entries")
+    return Calibration(
+        stages,
+        _numbers(data["coefficients"], 1 + count_features(stages)),
+        populations,
+        data["ceiling"].number(),
+        data["expected_novel_share"].share(),
+        data["junk_limit"].number() if data.optional("junk_limit") else None,
+    )
+
+
+def read_hit_lists(data: JsonValue | None) -> HitLists:
+    if data is None:
+        return HitLists()
+    usual, every = (_range(data.optional(key)) for key in ("usual_runner_up", "any_runner_up"))
+    return HitLists(data["usual_length"].whole_number(), data["lone_share"].share(), usual, every)
+
+
+def _stage_features(data: JsonValue) -> StageFeatures:
+    unscaled = data["transform"].one_of(TRANSFORMS), data["worst"].number(), data["uses_runner_up"].boolean()
+    size = StageFeatures(*unscaled).n_columns
+    spreads = _numbers(data["spreads"], size)
+    if min(spreads) <= 0:
+        raise BadValue(f"{data['spreads'].path} must be above 0")
+    return StageFeatures(*unscaled, _numbers(data["centres"], size), spreads)
+
+
+def _population(data: JsonValue) -> Population:
+    rejected, accepted, wrong = (
+        tuple(item.share() for item in _items(data[key], len(GRID))) for key in ("rejected", "accepted", "wrong")
+    )
+    return Population(data["name"].text(), data["novel"].boolean(), data["hit_rate"].share(), rejected, accepted, wrong)
+
+
+def _range(data: JsonValue | None) -> tuple[float, float] | None:
+    if data is None:
+        return None
+    low, high = _numbers(data, 2)
+    return low, high
+
+
+def _numbers(data: JsonValue, count: int) -> tuple[float, ...]:
+    return tuple(item.number() for item in _items(data, count))
+
+
+def _items(data: JsonValue, count: int) -> list[JsonValue]:
+    if len(data.items()) != count:
+        raise BadValue(f"{data.path} must have {count} entries, not {len(data.items())}")
+    return data.items()
