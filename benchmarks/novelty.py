@@ -152,11 +152,12 @@ def other_queries(division: Division, sequences: dict[str, str], seed: int) -> d
     close = [
         "".join(np.where(random.random(len(a)) < 0.3, list(b), list(a))) for a, b in zip(known, others, strict=True)
     ]
+    by_length = sorted(close, key=len)
     return {
         "shuffled sequences": shuffled,
         "tags, linkers and repeats": TAGS,
         "the first 40% of a domain": [each[: len(each) * 2 // 5] for each in close[:100]],
-        "two domains joined": [a + b for a, b in zip(close[:100], close[100:], strict=True)],
+        "two domains of like length joined": [a + b for a, b in zip(by_length[::2], by_length[1::2], strict=True)],
         "references with 30% of residues changed": close[:100],
     }
 
@@ -194,12 +195,9 @@ def measure(name: str, method: Method, sequences: dict[str, str]) -> Iterator[Ro
         mean = {key: 100 * np.mean([each[key] for each in figures]) for key in figures[0]}
         what = f"{name}, {share:.0%} novel, {way}"
         yield Row(f"{what}: error ({mean['fixed error']:.1f}% at fixed cutoffs)", mean["error"], "%", at_most=6)
-        yield Row(
-            f"{what}: {mean['answers'] / 100:.1f} answers, against hindsight's; novel share read as {mean['novel']:.0f}%",
-            100 * mean["answers"] / mean["hindsight"],
-            "%",
-            at_least=80,
-        )
+        answers = f"{what}: {mean['answers'] / 100:.1f} answers, as a share of hindsight's"
+        yield Row(answers, 100 * mean["answers"] / mean["hindsight"], "%", at_least=80)
+        yield Row(f"{what}: novel share as estimated", mean["novel"], "%")
         if (way, share) == ("by row", 0):
             yield Row(f"{what}: coverage lost", mean["lost"], "points", at_most=2)
     for kind, shares in alone.items():

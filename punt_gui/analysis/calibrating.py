@@ -29,7 +29,9 @@ MOST_ROWS = 20_000  # Of test rows, and of references. More would change nothing
 FEWEST_ROWS = 5
 # A model that was fitted with a class in view rejects its decoys a little more easily than a really new class.
 DECOY_ALLOWANCE = 1.25
-UNSEEN_CLASSES = 0.5  # A new class may outscore every decoy, so this many such classes are counted in.
+# A new family may outscore every decoy, so one such family is counted in. Families of one class are much alike, so
+# at most this many to a class count as evidence against that.
+FAMILIES_PER_CLASS = 3
 CLOSE_RELATIVES = 0.8  # The quantile of right answers' log-odds from which a query counts as one.
 JUNK_SHARE = 0.004  # Of the study's junk sequences, the most that may pass.
 
@@ -171,10 +173,10 @@ def _population(name: str, sample: Sample, log_odds: Floats, weights: Floats) ->
 
 
 def _novel_population(name: str, decoys: Sample, log_odds: Floats, weights: Floats) -> Population:
-    """Every answer to a decoy is wrong. The unseen classes' scores fall off beyond the best decoy's."""
+    """Every answer to a decoy is wrong. The unseen family's log-odds fall off beyond the best decoy's."""
     population = _population(name, decoys, log_odds, weights)
     beyond = np.exp(-np.maximum(GRID - log_odds.max(), 0))
-    unseen = UNSEEN_CLASSES / len(np.unique(decoys.classes)) * beyond
+    unseen = beyond / min(len(np.unique(decoys.families)), FAMILIES_PER_CLASS * len(np.unique(decoys.classes)))
     wrong = np.minimum(DECOY_ALLOWANCE * np.array(population.accepted) + unseen, 1)
     return replace(population, novel=True, wrong=_rounded(wrong))
 

@@ -8,7 +8,7 @@ from punt_gui.core.arrays import Floats, Ints
 from punt_gui.core.ranking import Top
 from punt_gui.core.sparse import Matrix, Sparse
 
-UNLIKELY = 1e-3
+UNLIKELY = 0.005
 FEWEST_CLASSES = 20  # Among a batch's predictions, for its typical runner-up to be held to the usual range.
 
 
