@@ -197,4 +197,4 @@ def _stacked(old: Scores, kept: Ints, batches: Sequence[QueryBatch], tested: Dom
     else:
         matrix = np.full((len(ids), len(targets)), np.nan, dtype=old.matrix.dtype)
         matrix[cells.row, cells.column] = cells.value
-    return replace(old, matrix=matrix, targets=targets)
+    return replace(old.with_matrix(matrix), targets=targets)

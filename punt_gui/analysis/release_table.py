@@ -10,7 +10,7 @@ from punt_gui.analysis.figure import BLUE, ORANGE, PINK, Figure, Ruler, bar, sha
 from punt_gui.analysis.full_coverage import class_has_svm, paper_candidates
 from punt_gui.analysis.summary import describe_settings
 from punt_gui.analysis.table import Table
-from punt_gui.analysis.tuning import Estimate
+from punt_gui.analysis.intervals import Estimate
 from punt_gui.analysis.uncertainty import families_under_test
 from punt_gui.core.arrays import Bools, Ints, strings
 from punt_gui.core.errors import PuntError
@@ -124,7 +124,7 @@ class ReleaseResults:
         draws, base = FamilyBootstrap(self.families), METHOD_NAMES["nn-only"]
         base = base if base in self.missed else next(iter(self.missed))
         others = ((name, missed) for name, missed in self.missed.items() if name != base)
-        rows = [(name, *Estimate.of(draws, missed - 1.0 * self.missed[base])) for name, missed in others]
+        rows = [(name, *Estimate.of_change(draws, missed - 1.0 * self.missed[base])) for name, missed in others]
         return Table(f"Change in error against {base}", ("method", "change", "95% from", "to"), rows)
 
     def chosen(self) -> Table:

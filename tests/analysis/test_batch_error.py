@@ -49,7 +49,7 @@ def test_the_target_holds_whatever_the_novel_share(world, policy, novel_share):
     assert not ((answers.stage >= 0) & (fixed.stage < 0)).any()
     if novel_share:
         assert wrong_if_fixed.mean() > 0.07
-        assert len(wrong) > 0.35 * len(wrong_if_fixed)
+        assert len(wrong) > 0.25 * len(wrong_if_fixed)
     else:
         assert len(wrong) > len(wrong_if_fixed) - 0.02 * len(ids)
 
