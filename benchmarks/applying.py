@@ -10,7 +10,7 @@ import polars as pl
 import punt_gui
 from benchmarks import synthetic
 from benchmarks.harness import PUNT, Row, measure_process
-from punt_gui.study.bundled import bundled_studies
+from punt_gui.study.store.bundled import bundled_studies
 
 REFERENCES, HITS = 50_000, 100
 

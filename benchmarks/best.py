@@ -9,15 +9,15 @@ from typing import Any
 import numpy as np
 
 from benchmarks.harness import DATA, Row
-from punt_gui.analysis.full_coverage import full_coverage
-from punt_gui.analysis.goal import Goal
-from punt_gui.analysis.tuning import Unreachable, tune
+from punt_gui.experiments.punting.full_coverage import full_coverage
 from punt_gui.formats.fasta import read_fasta
-from punt_gui.formats.labels import read_labels
-from punt_gui.scorers.build import build_study
+from punt_gui.formats.labels.reader import read_labels
+from punt_gui.models.build import build_study
 from punt_gui.study.labels import TEST, Labels
 from punt_gui.study.settings import METHOD_NAMES
 from punt_gui.study.study import Study
+from punt_gui.tuning.goal import Goal
+from punt_gui.tuning.search import Unreachable, tune
 
 OLD, NEW = DATA / "astral95-1.59.fa.gz", DATA / "astral40-2.06.fa.gz"
 GOALS = {"ASTRAL 1.59": (0.25, 0.55), "SCOP40": (0.187, 0.66)}
@@ -64,8 +64,8 @@ def figures(study: Study, name: str) -> list[Row]:
         goal = most if method == "fused" else None
         rows.append(Row(f"{name}: full-coverage error, {METHOD_NAMES[method]}", table.error(method), "", goal))
     top = study.ranking("fused").top.take(tests)
-    chance, right = np.nan_to_num(top.scores[:, 0]), top.classes[:, 0] == study.truth[tests]
-    gaps = np.bincount(np.minimum(10 * chance, 9).astype(int), chance - right)
+    probability, right = np.nan_to_num(top.scores[:, 0]), top.classes[:, 0] == study.truth[tests]
+    gaps = np.bincount(np.minimum(10 * probability, 9).astype(int), probability - right)
     rows.append(Row(f"{name}: calibration error, in ten bins of chance", np.abs(gaps).sum() / len(tests), ""))
     return rows + tuned(study, name, least)
 

@@ -9,17 +9,18 @@ import numpy as np
 
 from benchmarks.best import inputs, tuned
 from benchmarks.harness import Row
-from punt_gui.analysis.full_coverage import full_coverage
+from punt_gui.compute.programs import Program
+from punt_gui.compute.runner import Runner
+from punt_gui.core.arrays import Arrays
 from punt_gui.core.progress import ignore
 from punt_gui.core.sparse import Cells, Sparse
+from punt_gui.experiments.punting.full_coverage import full_coverage
 from punt_gui.formats.options import GUESS_LABELS
-from punt_gui.scorers.base import Arrays, Domains, Scorer, SearchScorer
-from punt_gui.scorers.blocks.stripes import stripes
+from punt_gui.models.labelling import find_labels, label_domains
+from punt_gui.models.recipe import Recipe
+from punt_gui.scorers.base import Domains, Scorer, SearchScorer
+from punt_gui.scorers.blocks.row_blocks import row_blocks
 from punt_gui.scorers.inputs import read_domains
-from punt_gui.scorers.labelling import find_labels, label_domains
-from punt_gui.scorers.programs import Program
-from punt_gui.scorers.recipe import Recipe
-from punt_gui.scorers.runner import Runner
 from punt_gui.scorers.sequence.mmseqs import MMseqs
 from punt_gui.scorers.sequence.search_files import hit_arrays, search_folder
 from punt_gui.study.labels import Labels
@@ -49,7 +50,7 @@ def peer_study(scorer: Scorer, domains: Domains, labels: Labels, runner: Runner)
     references = labels.reference_rows
     asked = np.append(labels.test_rows, np.random.default_rng(0).choice(references, SAMPLE, replace=False))
     targets, parts = [domains[row] for row in references], []
-    for rows, scores in stripes(scorer, [domains[row] for row in asked], targets, targets, runner):
+    for rows, scores in row_blocks(scorer, [domains[row] for row in asked], targets, targets, runner):
         row, column = np.nonzero(~np.isnan(scores))
         parts.append(Cells(asked[rows[row]], references[column], scores[row, column]))
     hits = Sparse.from_cells(Cells(*map(np.concatenate, zip(*parts, strict=True))), len(labels), False)

@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks import synthetic
 from benchmarks.harness import DATA, PUNT, ROOT, measure_process
-from punt_gui.scorers.esm.checkpoint import installed
-from punt_gui.scorers.table import SCORERS
+from punt_gui.scorers.embedding.checkpoint import installed
+from punt_gui.scorers.registry import SCORERS
 
 HEADER = ("feature", "command line", "Python", "window", "longest block")
 ROWS, QUERIES, TARGETS = 10_000, 12, 24

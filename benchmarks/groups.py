@@ -12,17 +12,17 @@ import numpy as np
 
 import punt_gui
 from benchmarks.harness import DATA
-from punt_gui.analysis.goal import Goal
-from punt_gui.analysis.tuning import Unreachable, tune
 from punt_gui.core.arrays import Ints, lookup, strings
 from punt_gui.core.sparse import Cells, Sparse, cells_of
-from punt_gui.formats.labels import read_labels
+from punt_gui.formats.labels.reader import read_labels
 from punt_gui.study.groups import find_groups
 from punt_gui.study.labels import Labels
 from punt_gui.study.outcome import evaluate
 from punt_gui.study.scores import Scores
 from punt_gui.study.split import make_split, split_by_groups
 from punt_gui.study.study import Study
+from punt_gui.tuning.goal import Goal
+from punt_gui.tuning.search import Unreachable, tune
 
 HEADER = ("scores", "held out", "tuned, of 10", "answered; wrong, as told", "on new families", "split in")
 SEEDS = range(10, 20)

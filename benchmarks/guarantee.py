@@ -6,13 +6,13 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.harness import Row
-from punt_gui.analysis.candidates import Candidates, SearchSpace
-from punt_gui.analysis.goal import Goal
-from punt_gui.analysis.simulation import Simulation, simulate
-from punt_gui.analysis.tuning import Tuner
-from punt_gui.analysis.uncertainty import families_under_test
+from punt_gui.exploring.simulation import Simulation, simulate
+from punt_gui.exploring.uncertainty import families_under_test
 from punt_gui.study.outcome import Truth, evaluate
 from punt_gui.study.settings import Settings, directions
+from punt_gui.tuning.candidates import Candidates, SearchSpace
+from punt_gui.tuning.goal import Goal
+from punt_gui.tuning.search import Tuner
 
 STUDIES = 500
 TARGET = 0.05

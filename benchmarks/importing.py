@@ -36,7 +36,7 @@ punt_gui.evaluate(punt_gui.load_study(sys.argv[1]), punt_gui.Settings(direction=
 """
 STREAM = """
 import sys, polars as pl
-from punt_gui.formats.stream import stream_queries
+from punt_gui.importing.stream import stream_queries
 ids = pl.read_csv(sys.argv[2], separator="\\t", columns=["id"])["id"].to_list()
 print(sum(len(batch.ids) for batch in stream_queries(sys.argv[1], ids, [])))
 """

@@ -14,17 +14,17 @@ import numpy as np
 
 import punt_gui
 from benchmarks.harness import DATA, Row
-from punt_gui.analysis.apply import log_odds_of, with_estimate
-from punt_gui.analysis.calibrating import evenly_by
-from punt_gui.analysis.predictions import Predictions
-from punt_gui.analysis.tuning import Unreachable
 from punt_gui.core.arrays import Bools, Ints, lookup
 from punt_gui.core.resampling import deal
 from punt_gui.formats.fasta import read_fasta
-from punt_gui.formats.labels import read_labels
+from punt_gui.formats.labels.reader import read_labels
+from punt_gui.predicting.apply import log_odds_of, with_estimate
+from punt_gui.predicting.predictions import Predictions
 from punt_gui.study.labels import TEST, Labels
 from punt_gui.study.policy import Policy
 from punt_gui.study.split import make_split
+from punt_gui.tuning.calibrating import evenly_by
+from punt_gui.tuning.search import Unreachable
 
 DOMAINS = DATA / "astral40-2.08.fa.gz"
 SPLITS, BATCHES, SIZE, TARGET = 5, 40, 300, 0.05
@@ -82,7 +82,7 @@ def tuned_policy(study: punt_gui.Study) -> Policy:
 
 def score_files(scorer: str) -> Method:
     def method(division: Division, folder: Path) -> tuple[Policy, Callable[[Path], Predictions]]:
-        from punt_gui.scorers.all_against_all import Comparison
+        from punt_gui.predicting.all_against_all import Comparison
 
         known = folder / "study.fa"
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from benchmarks import synthetic
 from benchmarks.harness import Row, seconds
 from benchmarks.window import FRAME, steps
-from punt_gui.analysis.roc_sources import study_roc
+from punt_gui.experiments.lra.sources import study_roc
 from punt_gui.gui.launch import show
 
 

@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Row
 from benchmarks.sequence_scorers import ASTRAL
-from punt_gui.analysis.full_coverage import full_coverage
-from punt_gui.scorers.blocks.stripes import stripes
-from punt_gui.scorers.build import build_file, build_study
-from punt_gui.scorers.model import from_model
-from punt_gui.scorers.runner import Runner
-from punt_gui.scorers.table import make_scorer
+from punt_gui.compute.runner import Runner
+from punt_gui.experiments.punting.full_coverage import full_coverage
+from punt_gui.models.build import build_file, build_study
+from punt_gui.models.stored import from_model
+from punt_gui.scorers.blocks.row_blocks import row_blocks
+from punt_gui.scorers.registry import make_scorer
 from punt_gui.study.settings import METHOD_NAMES
 from punt_gui.study.study import Study
 
@@ -57,7 +57,7 @@ def timed_kernel(study: Study, folder: Path, sigma: float) -> list[Row]:
     kernel, domains = make_scorer("profile", {"sigma": sigma}), from_model(study)[2]
     profiles = kernel.prepare(domains, domains, Runner(cache=folder))
     start, processor = time.perf_counter(), time.process_time()
-    rows = sum(len(each.rows) for each in stripes(kernel, profiles, profiles, [], Runner(cache=folder / str(sigma))))
+    rows = sum(len(each.rows) for each in row_blocks(kernel, profiles, profiles, [], Runner(cache=folder / str(sigma))))
     what = f"profile kernel of {rows:,} profiles, k = 4, σ = {sigma:g}"
     return [
         Row(what, time.perf_counter() - start, "s", at_most=120),

@@ -12,8 +12,8 @@ from Bio.Align import PairwiseAligner, substitution_matrices
 from benchmarks.harness import DATA, Row
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.inputs import read_domains
+from punt_gui.scorers.registry import make_scorer
 from punt_gui.scorers.sequence.substitution import BLOSUM62, encode
-from punt_gui.scorers.table import make_scorer
 
 ASTRAL = DATA / "astral95-1.59.fa.gz"
 

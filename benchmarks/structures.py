@@ -17,14 +17,14 @@ from scipy.spatial.transform import Rotation
 from scipy.stats import spearmanr
 
 from benchmarks.harness import DATA, Row
-from punt_gui.scorers.blocks.stripes import matrix
+from punt_gui.compute.runner import Runner
+from punt_gui.scorers.blocks.row_blocks import matrix
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.inputs import read_domains
-from punt_gui.scorers.runner import Runner
+from punt_gui.scorers.registry import make_scorer
 from punt_gui.scorers.structure.mammoth import Mammoth
 from punt_gui.scorers.structure.tmalign import tm_scores
-from punt_gui.scorers.table import make_scorer
-from punt_gui.study.folders import user_folder
+from punt_gui.study.store.folders import user_folder
 
 SAMPLE = 200
 RIVALS = 8

@@ -12,10 +12,10 @@ from benchmarks import synthetic
 from benchmarks.harness import PEER_PYTHON, Row, measure_process, seconds
 from punt_gui.core.sweep import Axis, Grid
 from punt_gui.gui.launch import show
-from punt_gui.study.bundled import bundled_studies
-from punt_gui.study.judge import Judge
 from punt_gui.study.outcome import Truth
 from punt_gui.study.settings import Settings
+from punt_gui.study.store.bundled import bundled_studies
+from punt_gui.study.thresholded import ThresholdedScorer
 
 FRAME = 16
 INSPECTORS = ("Why", "Neighbours", "Mistakes", "Confusions", "Classes")
@@ -83,7 +83,7 @@ def against_peers(rows: int = 100_000, classes: int = 1500) -> Iterator[Row]:
     )
 
     def sweep() -> None:
-        stage = Judge.of(study, "svm", Settings(thresholds="single")).test
+        stage = ThresholdedScorer.of(study, "svm", Settings(thresholds="single")).test
         Grid.tally(Axis.along(np.linspace(0, 1, 101), stage, Truth.of(study).classes), Axis.absent(rows))
 
     ours, theirs = np.median([seconds(sweep) for _ in range(5)]), float(peer("fallback_sweep", rows, classes).output)

@@ -7,13 +7,13 @@ import sys
 
 import numpy as np
 
-from punt_gui.analysis.roc_files import PAPER_SCORERS, with_domains, worst_reported
-from punt_gui.analysis.roc_sources import BUNDLED_FILE
-from punt_gui.formats.roc_cast import read_cast
-from punt_gui.scorers.blocks.stripes import matrix
+from punt_gui.compute.runner import Runner
+from punt_gui.experiments.lra.cast_matrix import read_cast
+from punt_gui.experiments.lra.from_files import PAPER_SCORERS, with_domains, worst_reported
+from punt_gui.experiments.lra.sources import BUNDLED_FILE
+from punt_gui.scorers.blocks.row_blocks import matrix
 from punt_gui.scorers.inputs import read_domains
-from punt_gui.scorers.runner import Runner
-from punt_gui.scorers.table import make_scorer
+from punt_gui.scorers.registry import make_scorer
 
 ABOUT = "3PGK phyla within kingdoms, from the Protein Classification Benchmark collection (Sonego et al. 2007)"
 

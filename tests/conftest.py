@@ -4,6 +4,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.world import World
+
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PUNT_RECIPE"] = "plain"  # The default would depend on whether the esm extra is installed.
 settings.register_profile(
@@ -52,7 +54,7 @@ def small():
 
 @pytest.fixture
 def small_file(small, tmp_path):
-    from punt_gui.study.file import save_study
+    from punt_gui.study.store.study_file import save_study
 
     save_study(small, tmp_path / "small.punt")
     return tmp_path / "small.punt"
@@ -63,3 +65,8 @@ def releases(tmp_path_factory):
     from tests.releases import write_releases
 
     return write_releases(tmp_path_factory.mktemp("release"))
+
+
+@pytest.fixture
+def world(tmp_path):
+    return World(tmp_path)

@@ -42,8 +42,8 @@ class Plain:
         tested, known = ({self.rows[each][1] for each in part} - {""} for part in (self.of_split("test"), references))
         hits = {}
         for (query, target), score in self.scores[slot].items():
-            kin = self.rows[name][1] and self.rows[name][1] == self.rows[target][1] and not tested & known
-            if query == name != target and target in references and not kin and (score or not self.higher[slot]):
+            groups = self.rows[name][1] and self.rows[name][1] == self.rows[target][1] and not tested & known
+            if query == name != target and target in references and not groups and (score or not self.higher[slot]):
                 hits.setdefault(self.rows[target][0], []).append(score)
         best = {c: sorted(scores, reverse=self.higher[slot])[:neighbours] for c, scores in hits.items()}
         return {c: sum(scores) / len(scores) for c, scores in best.items()}

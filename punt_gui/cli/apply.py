@@ -3,17 +3,17 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.analysis.apply import apply_policy
 from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_runner
 from punt_gui.cli.import_ import add_score_options, score_options
 from punt_gui.cli.terminal import note
-from punt_gui.formats.side_files import side_files
-from punt_gui.study.bundled import load_study, locate_study
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import check_output
-from punt_gui.study.notes_file import NotesFile
+from punt_gui.formats.scores.side_files import side_files
+from punt_gui.predicting.apply import apply_policy
 from punt_gui.study.policy import Policy
-from punt_gui.study.policy_file import load_policy
+from punt_gui.study.store.bundled import load_study, locate_study
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import check_output
+from punt_gui.study.store.notes_file import NotesFile
+from punt_gui.study.store.policy_file import load_policy
 from punt_gui.study.study import SLOTS, Study
 
 

@@ -8,9 +8,9 @@ from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_r
 from punt_gui.cli.options import add_original_labels
 from punt_gui.cli.terminal import note
 from punt_gui.formats.options import LabelOptions
-from punt_gui.scorers.esm.checkpoint import MEDIUM
-from punt_gui.scorers.recipe import RECIPES, Recipe
-from punt_gui.scorers.table import NONE, PAIRWISE, SCORERS
+from punt_gui.models.recipe import RECIPES, Recipe
+from punt_gui.scorers.embedding.checkpoint import MEDIUM
+from punt_gui.scorers.registry import NONE, PAIRWISE, SCORERS
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -70,7 +70,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from punt_gui.scorers.build import build_file, summary
+    from punt_gui.models.build import build_file, summary
 
     label_options = {option.name: getattr(args, option.name) for option in LabelOptions.offered()}
     with open_runner(args) as runner:

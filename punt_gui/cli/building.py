@@ -12,7 +12,7 @@ from punt_gui.cli.terminal import note, terminal_progress
 from punt_gui.core.progress import Progress
 
 if TYPE_CHECKING:
-    from punt_gui.scorers.runner import Runner
+    from punt_gui.compute.runner import Runner
 
 LOG_SECONDS = 60
 
@@ -45,7 +45,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
 @contextmanager
 def open_runner(args: argparse.Namespace) -> Iterator["Runner"]:
     """A runner that shows its progress on the terminal or, in a batch job's log, once a minute."""
-    from punt_gui.scorers.runner import Runner
+    from punt_gui.compute.runner import Runner
 
     with terminal_progress() as shown:
         progress = shown if sys.stderr.isatty() else _logged()

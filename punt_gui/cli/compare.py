@@ -4,14 +4,14 @@ import argparse
 from collections import Counter
 from pathlib import Path
 
-from punt_gui.analysis.predictions import compare_policies, evaluate_policy
-from punt_gui.analysis.summary import headline
 from punt_gui.cli.options import Opened, add_study
 from punt_gui.cli.terminal import terminal_progress
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import check_output
-from punt_gui.study.policy_file import load_policy
-from punt_gui.study.tsv import write_tsv
+from punt_gui.exploring.summary import headline
+from punt_gui.predicting.predictions import compare_policies, evaluate_policy
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import check_output
+from punt_gui.study.store.policy_file import load_policy
+from punt_gui.study.store.tsv import write_tsv
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

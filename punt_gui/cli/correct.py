@@ -3,11 +3,11 @@
 import argparse
 from dataclasses import replace
 
-from punt_gui.analysis.corrections import corrections_table
 from punt_gui.cli.terminal import note, terminal_progress
 from punt_gui.core.errors import PuntError
-from punt_gui.study.bundled import load_study, locate_study
-from punt_gui.study.notes_file import NotesFile
+from punt_gui.inspection.corrections import corrections_table
+from punt_gui.study.store.bundled import load_study, locate_study
+from punt_gui.study.store.notes_file import NotesFile
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

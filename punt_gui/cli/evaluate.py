@@ -3,17 +3,17 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.analysis.landscape import Landscape
-from punt_gui.analysis.predictions import predict_test_rows
-from punt_gui.analysis.summary import describe_settings, details, headline
-from punt_gui.analysis.table import percent
-from punt_gui.analysis.uncertainty import area_table, uncertainty
 from punt_gui.cli.options import Opened, add_policy_or_settings, add_study, print_json
 from punt_gui.cli.terminal import terminal_progress
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import Output, check_outputs
+from punt_gui.exploring.summary import describe_settings, details, headline
+from punt_gui.exploring.surface import RiskCoverageSurface
+from punt_gui.exploring.uncertainty import area_table, uncertainty
+from punt_gui.plotting.table import percent
+from punt_gui.predicting.predictions import predict_test_rows
 from punt_gui.study.outcome import Truth
-from punt_gui.study.policy_file import export_cutoffs, save_policy
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import Output, check_outputs
+from punt_gui.study.store.policy_file import export_cutoffs, save_policy
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +40,9 @@ def run(args: argparse.Namespace) -> None:
             Truth.of(opened.study, opened.curation.corrections),
         )
         predictions = predict_test_rows(opened.study, policy, progress)
-        spread = uncertainty(Landscape(opened.study, policy.settings, truth), progress) if args.areas else None
+        spread = (
+            uncertainty(RiskCoverageSurface(opened.study, policy.settings, truth), progress) if args.areas else None
+        )
     outcome = predictions.outcome(truth)
     if args.predictions:
         predictions.save(args.predictions, truth)

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from punt_gui.cli.options import Opened, add_study
 from punt_gui.cli.terminal import note, terminal_progress
-from punt_gui.study.bundled import locate_study
-from punt_gui.study.file import save_study
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import check_output
-from punt_gui.study.notes_file import NotesFile
+from punt_gui.study.store.bundled import locate_study
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import check_output
+from punt_gui.study.store.notes_file import NotesFile
+from punt_gui.study.store.study_file import save_study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,7 +19,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from punt_gui.scorers.fusion.fused_study import fuse
+    from punt_gui.models.fusion.fused_study import fuse
 
     check_output(args.output, FileKind.STUDY, locate_study(args.study))
     with terminal_progress() as progress:

@@ -7,8 +7,8 @@ from typing import Any
 from punt_gui.cli.terminal import note, terminal_progress
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.options import SLOTS, LabelOptions, Options, ScoreOptions
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import check_output
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import check_output
 from punt_gui.study.study import SCORER_NAMES
 
 
@@ -50,8 +50,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from punt_gui.formats.importer import Plan, import_study
-    from punt_gui.study.file import save_study
+    from punt_gui.importing.importer import Plan, import_study
+    from punt_gui.study.store.study_file import save_study
 
     scores = {slot: getattr(args, slot) for slot in SLOTS if getattr(args, slot)}
     if not scores:

@@ -2,10 +2,10 @@
 
 import argparse
 
-from punt_gui.analysis.summary import study_facts
 from punt_gui.cli.options import print_json
 from punt_gui.cli.terminal import terminal_progress
-from punt_gui.study.bundled import bundled_studies, load_study
+from punt_gui.exploring.summary import study_facts
+from punt_gui.study.store.bundled import bundled_studies, load_study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

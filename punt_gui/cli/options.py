@@ -8,20 +8,20 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from punt_gui.analysis.calibrating import make_policy
-from punt_gui.analysis.corrections import unused_corrections
-from punt_gui.analysis.goal import Goal
 from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
-from punt_gui.study.bundled import load_study, locate_study
+from punt_gui.inspection.corrections import unused_corrections
 from punt_gui.study.curation import Curation
-from punt_gui.study.judge import Judge
-from punt_gui.study.notes_file import NotesFile
 from punt_gui.study.policy import Policy, cutoffs_only
-from punt_gui.study.policy_file import load_policy
 from punt_gui.study.settings import CHOICES, Override, Settings, directions
+from punt_gui.study.store.bundled import load_study, locate_study
+from punt_gui.study.store.notes_file import NotesFile
+from punt_gui.study.store.policy_file import load_policy
 from punt_gui.study.study import Study
+from punt_gui.study.thresholded import ThresholdedScorer
+from punt_gui.tuning.calibrating import make_policy
+from punt_gui.tuning.goal import Goal
 
 _FIELDS: dict[str, tuple[type, str]] = {
     "direction": (str, "who answers first (default: nn-first, or the study's only scorer)"),
@@ -160,7 +160,10 @@ class Opened(NamedTuple):
         if parts[3] == "punt":
             return Override(slot, parts[2])
         return Override(
-            slot, parts[2], float(parts[3]), parts[4] or Judge.of(self.study, slot, settings).confidence.units
+            slot,
+            parts[2],
+            float(parts[3]),
+            parts[4] or ThresholdedScorer.of(self.study, slot, settings).confidence.units,
         )
 
     def policy(self, progress: Progress, calibrated: bool = False) -> Policy:

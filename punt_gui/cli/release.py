@@ -8,10 +8,10 @@ from punt_gui.cli.options import Opened, add_original_labels, print_json
 from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.options import LEVELS, LabelOptions
-from punt_gui.study.bundled import locate_study
-from punt_gui.study.file import save_study
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import check_output
+from punt_gui.study.store.bundled import locate_study
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import check_output
+from punt_gui.study.store.study_file import save_study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,8 +43,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from punt_gui.analysis.release import release_study
-    from punt_gui.analysis.release_table import release_results
+    from punt_gui.experiments.release.new_study import release_study
+    from punt_gui.experiments.release.results import release_results
 
     inputs = {name: getattr(args, name) for name in ("sequences", "structures", "labels", "profile_db")}
     output = args.output

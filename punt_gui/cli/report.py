@@ -3,13 +3,13 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.analysis.report import check_report_outputs, write_report
-from punt_gui.analysis.tuning import NOT_SEARCHED, tune
 from punt_gui.cli.options import Opened, add_goal, add_policy_or_settings, add_study, goal_of
 from punt_gui.cli.terminal import terminal_progress
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
+from punt_gui.experiments.report import check_report_outputs, write_report
 from punt_gui.study.policy import Policy, cutoffs_only
+from punt_gui.tuning.search import NOT_SEARCHED, tune
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

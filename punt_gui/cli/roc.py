@@ -3,15 +3,15 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.analysis.roc_files import ALL, PAPER_SCORERS, roc
-from punt_gui.analysis.roc_sources import BUNDLED
 from punt_gui.cli.building import add_run_arguments, open_runner
 from punt_gui.cli.import_ import add_score_options, score_options
 from punt_gui.cli.options import Opened, add_original_labels, print_json
 from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
-from punt_gui.formats.side_files import side_files
-from punt_gui.scorers.table import SCORERS
+from punt_gui.experiments.lra.from_files import ALL, PAPER_SCORERS, roc
+from punt_gui.experiments.lra.sources import BUNDLED
+from punt_gui.formats.scores.side_files import side_files
+from punt_gui.scorers.registry import SCORERS
 from punt_gui.study.settings import CHOICES, Settings
 
 
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> None:
     }
     options = score_options(args, "scores")
     if args.figures:
-        from punt_gui.analysis.roc_plots import check_roc_folder, save_roc_figures
+        from punt_gui.experiments.lra.plots import check_roc_folder, save_roc_figures
 
         check_roc_folder(args.figures, args.study, *inputs.values(), *side_files(args.scores, options))
     with open_runner(args) as runner:

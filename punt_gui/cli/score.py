@@ -5,9 +5,9 @@ from pathlib import Path
 
 from punt_gui.cli.building import add_run_arguments, open_runner
 from punt_gui.cli.terminal import note
-from punt_gui.scorers.table import SCORERS
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import check_output
+from punt_gui.scorers.registry import SCORERS
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import check_output
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from punt_gui.scorers.all_against_all import Comparison
+    from punt_gui.predicting.all_against_all import Comparison
 
     others = {name: getattr(args, name) for name in ("profile_db", "sequences", "against_sequences", "esm_model")}
     check_output(args.output, FileKind.SCORES, args.input, args.against, *others.values())

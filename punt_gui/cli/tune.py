@@ -3,14 +3,14 @@
 import argparse
 from pathlib import Path
 
-from punt_gui.analysis.calibrating import make_policy
-from punt_gui.analysis.summary import describe_settings
-from punt_gui.analysis.tuning import NOT_SEARCHED, Unreachable, tune
 from punt_gui.cli.options import Opened, add_goal, add_settings, add_study, goal_of, print_json
 from punt_gui.cli.terminal import note, terminal_progress
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import Output, check_outputs
-from punt_gui.study.policy_file import export_cutoffs, save_policy
+from punt_gui.exploring.summary import describe_settings
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import Output, check_outputs
+from punt_gui.study.store.policy_file import export_cutoffs, save_policy
+from punt_gui.tuning.calibrating import make_policy
+from punt_gui.tuning.search import NOT_SEARCHED, Unreachable, tune
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from punt_gui.core.progress import Note, Progress, ignore, silent
-from punt_gui.formats.cells import examples
 from punt_gui.formats.source import Input, name_fault, open_input
+from punt_gui.formats.tables.cells import examples
 
 _NOT_RESIDUES = str.maketrans("", "", " \t0123456789-.")
 _STRANGE = re.compile(r"[^A-Za-z*]")

@@ -4,15 +4,15 @@ import re
 from pathlib import Path
 
 from punt_gui.core.progress import Progress, silent
-from punt_gui.formats.cells import examples, find_column
 from punt_gui.formats.fasta import is_fasta
-from punt_gui.formats.headers import has_header, holds_row_numbers
 from punt_gui.formats.options import GUESS_LABELS
 from punt_gui.formats.source import Input, name_fault, open_input
-from punt_gui.formats.table import ID_NAMES, TITLE_ROWS, Layout, Row, Table
-from punt_gui.formats.tables import is_binary, open_table
-from punt_gui.formats.text_table import TextTable
-from punt_gui.study.tsv import unescaped
+from punt_gui.formats.tables.cells import examples, find_column
+from punt_gui.formats.tables.headers import has_header, holds_row_numbers
+from punt_gui.formats.tables.opening import is_binary, open_table
+from punt_gui.formats.tables.table import ID_NAMES, TITLE_ROWS, InputTable, Layout, Row
+from punt_gui.formats.tables.text import TextTable
+from punt_gui.study.store.tsv import unescaped
 
 Numbered = list[tuple[int, str]]  # Names, each with its line.
 _CLASS_NAMES = ("class", "classes", "label", "labels")
@@ -58,7 +58,7 @@ def _numbered_names(source: Input, whole_lines: bool) -> Numbered:
     return found if whole_lines or layout.has_header else _first_words(found)
 
 
-def _unnamed_layout(table: Table) -> Layout:
+def _unnamed_layout(table: InputTable) -> Layout:
     """Of a table with no column that is called id, or the like."""
     layout, first = table.untitled(), table.sample[0]
     if len(first.cells) == 1 and table.width == 2 and _is_numbered(table):  # R's header has no name for row names.
@@ -78,7 +78,7 @@ def _is_row_of_ids(cells: list[str], is_spaced: bool) -> bool:
     return len(cells) > 1 and are_alike and (have_digits or (len(cells) > 2 and not is_spaced))
 
 
-def _is_numbered(table: Table) -> bool:
+def _is_numbered(table: InputTable) -> bool:
     """Whether each line is a number and then a name, perhaps under a header."""
     return all(len(row.cells) > 1 and row.cells[0].isdecimal() for row in table.sample[1:] or table.sample)
 
@@ -96,7 +96,7 @@ def _plain_list(source: Input, whole_lines: bool) -> Numbered:
     return lines if whole_lines else _first_words(lines)
 
 
-def _id_column(table: Table, layout: Layout) -> int:
+def _id_column(table: InputTable, layout: Layout) -> int:
     """The column that is called so; else the first, unless that only numbers the rows."""
     if layout.has_header:
         columns = [at for at in layout.used if not holds_row_numbers(layout, at)] or layout.used[-1:]

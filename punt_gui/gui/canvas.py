@@ -4,9 +4,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from punt_gui.analysis.figure import Figure, Series
 from punt_gui.gui.paint import Frame
 from punt_gui.gui.widgets import as_tip
+from punt_gui.plotting.figure import Figure, Series
 
 _REACH = 14  # Pixels within which the pointer is on a point.
 

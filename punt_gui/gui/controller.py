@@ -7,16 +7,16 @@ from typing import Any
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from punt_gui.analysis.corrections import fitted_parts
-from punt_gui.analysis.landscape import Landscape, without_rho
-from punt_gui.analysis.uncertainty import Uncertainty, uncertainty
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
+from punt_gui.exploring.surface import RiskCoverageSurface, without_rho
+from punt_gui.exploring.uncertainty import Uncertainty, uncertainty
 from punt_gui.gui.tasks import Worker
+from punt_gui.inspection.corrections import fitted_parts
 from punt_gui.session.attachment import Attachment, attach
 from punt_gui.session.session import Session, Snapshot
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.guard import check_output
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import check_output
 
 _REST_MS = 250  # A pause of this length ends a burst of edits.
 
@@ -93,8 +93,8 @@ class Controller(QObject):
         self.edited.emit()
         self._rest.start()
 
-    def _caught_up(self, landscape: Landscape) -> None:
-        self.session.landscape = landscape
+    def _caught_up(self, surface: RiskCoverageSurface) -> None:
+        self.session.surface = surface
         self.refresh()
 
     def give_up(self) -> None:
@@ -129,14 +129,14 @@ class Controller(QObject):
             self.attach(self.session.curation.fasta)
         if problem := self.save():
             self.told.emit(f"Not saved. {problem}")
-        session, landscape = self.session, self.session.landscape
-        if not (self.snapshot.uncertainty or self._bands.busy or landscape.balanced or self.engine.busy):
+        session, surface = self.session, self.session.surface
+        if not (self.snapshot.uncertainty or self._bands.busy or surface.balanced or self.engine.busy):
 
             def done(result: Uncertainty) -> None:
-                session.uncertainty = landscape, result
+                session.uncertainty = surface, result
                 self.refresh()
 
-            self._bands.start(lambda progress: uncertainty(landscape, progress), done)
+            self._bands.start(lambda progress: uncertainty(surface, progress), done)
 
     def save(self) -> str:
         """Save the curator's work, and say why if that fails."""

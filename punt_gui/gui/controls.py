@@ -85,7 +85,7 @@ class Controls(QWidget):
         return stages[min(place, len(stages) - 1)]
 
     def _rho_at(self, place: int, position: float) -> float:
-        return self._controller.session.landscape.rho_at(self._slot(place), position)
+        return self._controller.session.surface.rho_at(self._slot(place), position)
 
     def _beta_at(self, position: float) -> float:
         low, high = LOG_BETAS if self._controller.session.settings.beta_family == "log" else (0, 1)
@@ -98,12 +98,12 @@ class Controls(QWidget):
 
     def _display(self) -> None:
         session = self._controller.session
-        settings, idle = session.settings, idle_controls(session.landscape, session.settings)
+        settings, idle = session.settings, idle_controls(session.surface, session.settings)
         idle = {name: reason for name, reason in idle.items() if name not in self._followed}
         for place, (field, rho) in enumerate((("rho1", settings.rho1), ("rho2", settings.rho2))):
             slot = self._slot(place)
             meaning = f"How freely the {SCORER_NAMES[slot]} answers{' the rest' * place}."
-            self.sliders[field].display(rho, session.landscape.position_of(slot, rho), meaning, idle.get(field, ""))
+            self.sliders[field].display(rho, session.surface.position_of(slot, rho), meaning, idle.get(field, ""))
         meaning = (
             "0 is their ratio, 1 their difference."
             if settings.beta_family == "power"

@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtGui import QPalette
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from punt_gui.analysis.figure import Figure
 from punt_gui.core.progress import Progress
 from punt_gui.gui.canvas import Canvas
 from punt_gui.gui.files import ask_to_save
 from punt_gui.gui.legend import Legend
 from punt_gui.gui.widgets import as_tip, column, plain_label, row, tool_button
+from punt_gui.plotting.figure import Figure
 
 KINDS = "PNG picture (*.png);;SVG picture (*.svg);;PDF (*.pdf);;Its numbers (*.tsv)"
 STAMP = "stamp"  # A widget's property: words for the title of each plot saved from within it. The innermost counts.
@@ -57,7 +57,7 @@ class FigureView(QWidget):
         figure = replace(self.canvas.figure, title=self.canvas.figure.title + (owner.property(STAMP) or ""))
 
         def work(progress: Progress) -> None:
-            from punt_gui.analysis.drawing import save_figure
+            from punt_gui.plotting.drawing import save_figure
 
             save_figure(figure, path)
 

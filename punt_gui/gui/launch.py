@@ -13,7 +13,7 @@ from punt_gui.core.version import __version__
 from punt_gui.gui.application import application
 from punt_gui.gui.pauses import shorten_pauses
 from punt_gui.session.session import Session
-from punt_gui.study.bundled import DEFAULT_STUDY, locate_study
+from punt_gui.study.store.bundled import DEFAULT_STUDY, locate_study
 from punt_gui.study.study import Study
 
 if TYPE_CHECKING:

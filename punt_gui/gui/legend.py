@@ -5,8 +5,8 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from punt_gui.analysis.figure import Figure, Series
 from punt_gui.gui.paint import colour_of, heat_image, pen_of, weight_of
+from punt_gui.plotting.figure import Figure, Series
 
 
 class Legend(QWidget):

@@ -7,8 +7,8 @@ import numpy as np
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt
 from PySide6.QtWidgets import QTableView
 
-from punt_gui.analysis.listing import Listing
 from punt_gui.gui.widgets import as_tip
+from punt_gui.plotting.listing import Listing
 
 _ROOT = QModelIndex()
 PAGE = 16

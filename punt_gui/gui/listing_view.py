@@ -7,10 +7,10 @@ from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
-from punt_gui.analysis.listing import Listing
-from punt_gui.analysis.table import Table
 from punt_gui.gui.listing_model import EMPTY, PAGE, ListingModel
-from punt_gui.study.tsv import tsv_text
+from punt_gui.plotting.listing import Listing
+from punt_gui.plotting.table import Table
+from punt_gui.study.store.tsv import tsv_text
 
 
 class ListingView(QTableView):
@@ -125,15 +125,15 @@ class ListingView(QTableView):
             (self.columnViewportPosition(at), self.columnWidth(at), c.numeric)
             for at, c in enumerate(self.listing.columns)
         ]
-        ink, stripe, selected_ink = palette.text().color(), palette.text().color(), palette.highlightedText().color()
-        stripe.setAlphaF(0.04)
+        ink, row_block, selected_ink = palette.text().color(), palette.text().color(), palette.highlightedText().color()
+        row_block.setAlphaF(0.04)
         self._painted = lines = self._visible()
         with QPainter(self.viewport()) as painter:
             for row, texts in lines:
                 top = self.rowViewportPosition(row)
                 selected = not self._by_cell and selection.isSelected(self._model.index(row, 0))
                 if selected or row % 2:
-                    painter.fillRect(0, top, width, height, palette.highlight() if selected else stripe)
+                    painter.fillRect(0, top, width, height, palette.highlight() if selected else row_block)
                 painter.setPen(selected_ink if selected else ink)
                 for at, (text, (left, room, numeric)) in enumerate(zip(texts, columns, strict=True)):
                     if not text or left > width:

@@ -9,18 +9,18 @@ from PySide6.QtCore import QObject
 from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
-from punt_gui.analysis.plots import study_curves
-from punt_gui.analysis.summary import command_line, study_facts
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.core.version import __version__
+from punt_gui.exploring.plots import study_curves
+from punt_gui.exploring.summary import command_line, study_facts
 from punt_gui.gui.files import STUDIES, ask_to_open, ask_to_save
 from punt_gui.gui.policy_actions import PolicyActions
 from punt_gui.gui.widgets import message_box
 from punt_gui.session.recent import recent_files
-from punt_gui.study.bundled import bundled_studies, load_study
 from punt_gui.study.curation import read_curation, write_curation
-from punt_gui.study.file_kinds import FileKind
+from punt_gui.study.store.bundled import bundled_studies, load_study
+from punt_gui.study.store.file_kinds import FileKind
 
 if TYPE_CHECKING:
     from punt_gui.gui.window import Window
@@ -105,22 +105,22 @@ class Menus(QObject):
             self.recent.addAction("None yet").setEnabled(False)
 
     def import_files(self, paths: list[Path]) -> None:
-        self._window.open_dialog("import_dialog", lambda module: module.ImportDialog(paths, self._window))
+        self._window.open_dialog("importing.dialog", lambda module: module.ImportDialog(paths, self._window))
 
     def build(self, paths: list[Path]) -> None:
-        self._window.open_dialog("build_dialog", lambda module: module.BuildDialog(paths, self._window))
+        self._window.open_dialog("build", lambda module: module.BuildDialog(paths, self._window))
 
     def test_release(self) -> None:
         window, session = self._window, self._controller.session
-        window.open_dialog("release_dialog", lambda module: module.ReleaseDialog(session, window))
+        window.open_dialog("release", lambda module: module.ReleaseDialog(session, window))
 
     def correct_labels(self) -> None:
         window = self._window
-        window.open_dialog("corrections_dialog", lambda module: module.CorrectionsDialog(self._controller, window))
+        window.open_dialog("corrections", lambda module: module.CorrectionsDialog(self._controller, window))
 
     def tune(self) -> None:
         window, save = self._window, self.policies.ask_to_save
-        window.open_dialog("tune_dialog", lambda module: module.TuneDialog(self._controller, save, window))
+        window.open_dialog("tune", lambda module: module.TuneDialog(self._controller, save, window))
 
     def overlay(self, path: Path) -> None:
         session = self._controller.session

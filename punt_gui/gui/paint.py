@@ -9,8 +9,8 @@ from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from punt_gui.analysis.figure import HEAT_COLOURS, INK, Figure, Heat, Ruler, Series, Text
 from punt_gui.core.arrays import Floats
+from punt_gui.plotting.figure import HEAT_COLOURS, INK, Figure, Heat, Ruler, Series, Text
 
 _DASHES = {"dash": Qt.PenStyle.DashLine, "dot": Qt.PenStyle.DotLine, "dashdot": Qt.PenStyle.DashDotLine}
 _TICK = 4

@@ -10,9 +10,9 @@ from punt_gui.core.progress import Progress
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.controls import Controls
 from punt_gui.gui.files import ask_to_save
-from punt_gui.gui.widgets import Choice, push_button, row
-from punt_gui.study.file_kinds import FileKind
-from punt_gui.study.output import atomic_write
+from punt_gui.gui.widgets import ComboBox, push_button, row
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.output import atomic_write
 
 FRAMES = 50
 FRAME_MS = 80
@@ -28,7 +28,7 @@ class Player(QWidget):
         self._at, self._frames = 0, list[QImage]()
         self._path: Path | None = None
         self._chosen = controller.session.chosen_settings
-        self.play, self.which = push_button("Play", self._toggle), Choice("The slider to sweep", {})
+        self.play, self.which = push_button("Play", self._toggle), ComboBox("The slider to sweep", {})
         self.save = push_button(
             "Save as GIF…", lambda: ask_to_save(self, "Save the sweep", "Animation (*.gif)", "sweep", self.start)
         )

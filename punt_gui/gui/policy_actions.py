@@ -4,12 +4,12 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from punt_gui.analysis.predictions import evaluate_policy
 from punt_gui.core.progress import Progress
 from punt_gui.gui.files import ask_to_open, ask_to_save
+from punt_gui.predicting.predictions import evaluate_policy
 from punt_gui.session.session import ComparedAnswers
 from punt_gui.study.policy import Policy, cutoffs_only
-from punt_gui.study.policy_file import export_cutoffs, load_policy, save_policy
+from punt_gui.study.store.policy_file import export_cutoffs, load_policy, save_policy
 from punt_gui.study.tuned import Tuned
 
 if TYPE_CHECKING:
@@ -45,16 +45,14 @@ class PolicyActions:
         policy, curation = session.policy_work(), session.curation
 
         def work(progress: Progress) -> None:
-            from punt_gui.analysis.report import write_report
+            from punt_gui.experiments.report import write_report
 
             write_report(session.study, path, policy(progress), curation, session.argument, progress=progress)
 
         self._controller.write(path, work)
 
     def apply(self) -> None:
-        self._window.open_dialog(
-            "apply_dialog", lambda module: module.ApplyDialog(self._controller.session, self._window)
-        )
+        self._window.open_dialog("apply", lambda module: module.ApplyDialog(self._controller.session, self._window))
 
     def take_up(self, path: Path) -> None:
         """Its tuned figures come too, if its setting gives the very same cutoffs on this study."""

@@ -5,13 +5,13 @@ from typing import Any
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
-from punt_gui.analysis.experiments import Result
-from punt_gui.analysis.table import Table
+from punt_gui.experiments.registry import Result
 from punt_gui.gui.figure_view import FigureView, Saver
 from punt_gui.gui.files import ask_to_save
 from punt_gui.gui.listing_view import ListingView
 from punt_gui.gui.widgets import column, plain_label, row, tool_button
-from punt_gui.study.tsv import write_tsv
+from punt_gui.plotting.table import Table
+from punt_gui.study.store.tsv import write_tsv
 
 FIGURE_LINES = 14  # The figures' height, against the tables' in lines.
 TABLES_IN_A_ROW = 3  # More go into two rows.

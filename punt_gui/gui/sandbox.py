@@ -5,9 +5,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QFormLayout, QWidget
 
-from punt_gui.analysis.full_coverage import FullCoverage, full_coverage
-from punt_gui.analysis.simulation import Simulation, is_simulated, simulate
 from punt_gui.core.progress import Progress
+from punt_gui.experiments.punting.full_coverage import FullCoverage, full_coverage
+from punt_gui.exploring.simulation import Simulation, is_simulated, simulate
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.slider import plain_slider
 from punt_gui.gui.tasks import Worker
@@ -52,9 +52,9 @@ class Sandbox(QWidget):
         study = self._controller.session.study
         self.setVisible(is_simulated(study))
         if is_simulated(study):
-            self.worker.start(lambda progress: full_coverage(study, progress=progress), self._judge)
+            self.worker.start(lambda progress: full_coverage(study, progress=progress), self._thresholded)
 
-    def _judge(self, result: FullCoverage) -> None:
+    def _thresholded(self, result: FullCoverage) -> None:
         alone, hybrid = (
             min(result.error("nn-only"), result.error("svm-only")),
             min(result.error("nn-first"), result.error("svm-first")),

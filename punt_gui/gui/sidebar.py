@@ -6,20 +6,20 @@ from pathlib import Path
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QComboBox, QFrame, QScrollArea, QSizePolicy, QWidget
 
-from punt_gui.analysis.simulation import is_simulated
+from punt_gui.exploring.simulation import is_simulated
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.controls import Controls
 from punt_gui.gui.player import Player
 from punt_gui.gui.sandbox import Sandbox
-from punt_gui.gui.widgets import Choice, Hint, column, push_button
-from punt_gui.study.bundled import bundled_studies
+from punt_gui.gui.widgets import ComboBox, Hint, column, push_button
+from punt_gui.study.store.bundled import bundled_studies
 
 
 class Sidebar(QScrollArea):
     def __init__(self, controller: Controller, open_study: Callable[[Path], None], tune: Callable[[], None]) -> None:
         super().__init__(widgetResizable=True)
         self._controller = controller
-        self.study, self.about = Choice("Study", {}), Hint(lines=2)
+        self.study, self.about = ComboBox("Study", {}), Hint(lines=2)
         self.study.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
         self.study.picked.connect(lambda path: None if path == controller.session.path else open_study(path))
         self.controls = Controls(controller)

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
-from punt_gui.analysis.figure import ORANGE
 from punt_gui.gui.widgets import column, plain_label, push_button, row
+from punt_gui.plotting.figure import ORANGE
 from punt_gui.session.tour import Step, plan_tour
 
 if TYPE_CHECKING:
@@ -40,8 +40,8 @@ class TourBar(QFrame):
         self._put_away()
 
     def start(self) -> None:
-        landscape = self._controller.session.landscape
-        self._controller.fetch(lambda progress: plan_tour(landscape.study, landscape.truth, progress), self._begin)
+        surface = self._controller.session.surface
+        self._controller.fetch(lambda progress: plan_tour(surface.study, surface.truth, progress), self._begin)
 
     def _begin(self, steps: list[Step]) -> None:
         self._steps = steps

@@ -6,7 +6,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent,
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from punt_gui.core.arrays import Ints
-from punt_gui.formats.structures_pdb import Trace
+from punt_gui.formats.structures.pdb import Trace
 
 HIT_COLOUR = "#e07020"  # The query has the colour of text.
 LAYERS = 12  # Bonds are drawn from back to front in so many layers, each paler than the next.

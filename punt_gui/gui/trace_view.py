@@ -9,12 +9,12 @@ from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 from punt_gui.core.arrays import Floats
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
-from punt_gui.formats.structures_pdb import Trace, pdb_text
+from punt_gui.formats.structures.pdb import Trace, pdb_text
 from punt_gui.gui.files import ask_to_save
 from punt_gui.gui.tasks import Worker
 from punt_gui.gui.trace_canvas import TraceCanvas
 from punt_gui.gui.widgets import plain_label, show_problem
-from punt_gui.study.output import write_text
+from punt_gui.study.store.output import write_text
 
 if TYPE_CHECKING:
     from punt_gui.scorers.structure.superpose import Superposition

@@ -128,7 +128,7 @@ class Hint(QWidget):
         return super().event(event)
 
 
-class Choice(QComboBox):
+class ComboBox(QComboBox):
     """A list of named values. `picked` is for the user's choices only."""
 
     picked = Signal(object)

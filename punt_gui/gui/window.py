@@ -8,24 +8,24 @@ from typing import Any
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
 from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMessageBox, QWidget
 
-from punt_gui.analysis.corrections import unused_corrections
-from punt_gui.analysis.simulation import is_simulated
 from punt_gui.core.progress import Progress
-from punt_gui.gui.build_paths import are_domains
+from punt_gui.exploring.simulation import is_simulated
 from punt_gui.gui.controller import Controller
+from punt_gui.gui.dialogs.build_paths import are_domains
 from punt_gui.gui.figure_view import STAMP
 from punt_gui.gui.files import dropped_files
 from punt_gui.gui.menus import Menus
 from punt_gui.gui.panels.explorer import Explorer
 from punt_gui.gui.panels.headline import HeadlinePanel
-from punt_gui.gui.panels.table import VIEWS, PanelTabs
+from punt_gui.gui.panels.registry import VIEWS, PanelTabs
 from punt_gui.gui.sidebar import Sidebar
 from punt_gui.gui.tasks import Worker
 from punt_gui.gui.tour import TourBar
 from punt_gui.gui.widgets import ProgressStrip, column, message_box, row, show_problem
+from punt_gui.inspection.corrections import unused_corrections
 from punt_gui.session.recent import remember
 from punt_gui.session.session import Session
-from punt_gui.study.bundled import RESOURCES
+from punt_gui.study.store.bundled import RESOURCES
 
 _Button = QMessageBox.StandardButton
 
@@ -103,7 +103,9 @@ class Window(QMainWindow):
 
     def open_dialog(self, module: str, make: Callable[[Any], QDialog]) -> None:
         """The dialog's module, with the libraries behind it, is loaded off the thread."""
-        self._importer.start(lambda _: import_module(f"punt_gui.gui.{module}"), lambda loaded: self._run(make(loaded)))
+        self._importer.start(
+            lambda _: import_module(f"punt_gui.gui.dialogs.{module}"), lambda loaded: self._run(make(loaded))
+        )
 
     def _run(self, dialog: QDialog) -> None:
         """If the dialog makes a study, its `output`, that is then opened."""

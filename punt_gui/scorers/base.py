@@ -1,4 +1,4 @@
-"""The three kinds of scorer. A new one subclasses one of them, and takes a line in `table.SCORERS`.
+"""The three kinds of scorer. A new one subclasses one of them, and takes a line in `registry.SCORERS`.
 
 A scorer is a frozen dataclass whose fields are its options, in JSON's types. It computes one block on one core;
 cutting the work into blocks, caching them and spreading them over cores or machines is done for it.
@@ -6,20 +6,17 @@ cutting the work into blocks, caching them and spreading them over cores or mach
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
-from punt_gui.core.arrays import Floats
+from punt_gui.compute.runner import Runner
+from punt_gui.core.arrays import Arrays, Floats
 from punt_gui.core.progress import Progress
 from punt_gui.scorers.domain import Domain, Part
 from punt_gui.study.scores import Source
 
-if TYPE_CHECKING:
-    from punt_gui.scorers.runner import Runner
-
 Domains = Sequence[Domain]
-Arrays = dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -44,7 +41,7 @@ class Scorer:
         """The settings among which an SVM's cross-validation chooses. Ties go to the first."""
         return [self]
 
-    def prepare(self, domains: Domains, database: Domains, runner: "Runner") -> Domains:
+    def prepare(self, domains: Domains, database: Domains, runner: Runner) -> Domains:
         """The domains with any `features` that scoring needs. `database` is all of the study's domains, as a rule."""
         return domains
 

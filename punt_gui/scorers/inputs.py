@@ -7,8 +7,8 @@ import numpy as np
 
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
-from punt_gui.formats.cells import examples
 from punt_gui.formats.fasta import Record, iter_fasta
+from punt_gui.formats.tables.cells import examples
 from punt_gui.scorers.base import Scorer
 from punt_gui.scorers.domain import PART_NAMES, Domain, standard_letters
 
@@ -45,7 +45,7 @@ def protein(record: Record, path: str | Path) -> Domain:
 
 
 def _structures(path: str | Path, sequences: str | Path | None, progress: Progress, note: Note) -> list[Domain]:
-    from punt_gui.formats.structures import read_structures
+    from punt_gui.formats.structures.reader import read_structures
 
     found, skipped = read_structures(path, sequences, progress)
     for reason in skipped:

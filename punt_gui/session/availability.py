@@ -1,13 +1,13 @@
 """Why a control has no effect in the present setting."""
 
-from punt_gui.analysis.landscape import Landscape
+from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.study.settings import STAGES, Settings
 from punt_gui.study.study import SCORER_NAMES, SLOTS
 
 
-def idle_controls(landscape: Landscape, settings: Settings) -> dict[str, str]:
+def idle_controls(surface: RiskCoverageSurface, settings: Settings) -> dict[str, str]:
     """The reason for each control that has none, by its name. A direction's name is that of its switch."""
-    scorers, idle = landscape.study.scorers, dict[str, str]()
+    scorers, idle = surface.study.scorers, dict[str, str]()
     lacks = {slot: f"This study has no {SCORER_NAMES[slot]}." for slot in SLOTS if slot not in scorers}
     idle |= {direction: lacks[slot] for direction, stages in STAGES.items() for slot in stages if slot in lacks}
     for slot in SLOTS[:2]:
@@ -18,7 +18,7 @@ def idle_controls(landscape: Landscape, settings: Settings) -> dict[str, str]:
     with_lra = [slot for slot in settings.stages if settings.uses_lra(slot)]
     if not with_lra:
         idle["beta"] = "β shapes the LRA, which is off."
-    elif all(landscape.judges[slot].ranking.scale.signed for slot in with_lra):
+    elif all(surface.thresholded_scorers[slot].ranking.scale.signed for slot in with_lra):
         idle["beta"] = "On signed scores the LRA is a plain difference, with no β."
     if not any(scorers[slot].pairwise for slot in settings.stages):
         idle["neighbours"] = "No scorer in this direction has neighbours."

@@ -4,10 +4,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from punt_gui.core.errors import PuntError
-from punt_gui.study.bundled import bundled_studies
-from punt_gui.study.documents import read_document, write_document
-from punt_gui.study.folders import user_folder
-from punt_gui.study.output import make_folder
+from punt_gui.study.store.bundled import bundled_studies
+from punt_gui.study.store.documents import read_document, write_document
+from punt_gui.study.store.folders import user_folder
+from punt_gui.study.store.output import make_folder
 
 _MOST = 10
 

@@ -5,25 +5,25 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from punt_gui.analysis.calibrating import make_policy
-from punt_gui.analysis.figure import Series
-from punt_gui.analysis.landscape import Landscape, opening_settings
-from punt_gui.analysis.selection import Inspection, Search, Selection
-from punt_gui.analysis.tuning import Tuning
-from punt_gui.analysis.uncertainty import Uncertainty
 from punt_gui.core.arrays import Ints, Strings, lookup
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
+from punt_gui.exploring.surface import RiskCoverageSurface, opening_settings
+from punt_gui.exploring.uncertainty import Uncertainty
+from punt_gui.inspection.selection import Inspection, Search, Selection
+from punt_gui.plotting.figure import Series
 from punt_gui.session.attachment import attach
 from punt_gui.session.history import History
-from punt_gui.study.bundled import bundled_studies, load_study, locate_study
 from punt_gui.study.curation import Curation
-from punt_gui.study.notes_file import NotesFile
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy
 from punt_gui.study.settings import Override, Settings, directions
+from punt_gui.study.store.bundled import bundled_studies, load_study, locate_study
+from punt_gui.study.store.notes_file import NotesFile
 from punt_gui.study.study import Slot, Study
 from punt_gui.study.tuned import Tuned
+from punt_gui.tuning.calibrating import make_policy
+from punt_gui.tuning.search import Tuning
 
 MOST_PINS = 10
 QUICK_ROWS = 30_000  # Up to this size, a new landscape takes less than a frame.
@@ -42,8 +42,8 @@ class Snapshot:
     sequences: Mapping[str, str]
 
     @property
-    def landscape(self) -> Landscape:
-        return self.view.landscape
+    def surface(self) -> RiskCoverageSurface:
+        return self.view.surface
 
     @property
     def outcome(self) -> Outcome:
@@ -99,12 +99,12 @@ class Session:
         self.pins: list[tuple[bool, Series]] = []  # With whether each is of balanced error.
         self.attachment = attach(study, "")
         self.swept: dict[str, Any] = {}  # Controls that a sweep holds for the moment. They are never saved or undone.
-        self.uncertainty: tuple[Landscape, Uncertainty] | None = None
+        self.uncertainty: tuple[RiskCoverageSurface, Uncertainty] | None = None
         self.compared: ComparedAnswers | None = None  # They stand in for "before".
         self._before: Ints | None = None
         self._search = Search()
-        self.landscape = Landscape(study, saved, Truth.of(study, curation.corrections), progress=progress)
-        self._outcome = self.landscape.outcome(saved)
+        self.surface = RiskCoverageSurface(study, saved, Truth.of(study, curation.corrections), progress=progress)
+        self._outcome = self.surface.outcome(saved)
 
     @classmethod
     def open(cls, name: str | Path, progress: Progress = silent) -> "Session":
@@ -206,13 +206,13 @@ class Session:
 
     def revert(self) -> None:
         """Give up the edits that wait for a new landscape."""
-        self.balanced, self.swept = self.landscape.balanced, {}
+        self.balanced, self.swept = self.surface.balanced, {}
         self.edit(settings=self._drawn.settings, corrections=self._drawn.corrections)
 
     @property
     def is_current(self) -> bool:
-        same_labels = self.landscape.truth.corrections == self.curation.corrections
-        return same_labels and self.landscape.serves(self.settings, self.balanced)
+        same_labels = self.surface.truth.corrections == self.curation.corrections
+        return same_labels and self.surface.serves(self.settings, self.balanced)
 
     @property
     def is_quick(self) -> bool:
@@ -223,29 +223,31 @@ class Session:
             (slot, self.settings.neighbours if scores.pairwise else 1) in study.rankings
             for slot, scores in study.scorers.items()
         )
-        negatives = sum(len(judge.ranking.negatives.values) for judge in self.landscape.judges.values())
+        negatives = sum(
+            len(thresholded.ranking.negatives.values) for thresholded in self.surface.thresholded_scorers.values()
+        )
         return ranked and negatives <= 100 * QUICK_ROWS
 
-    def pending_work(self) -> Callable[[Progress], Landscape]:
-        """Work for any thread, whose result goes in `landscape`."""
-        old, settings, balanced, corrections = self.landscape, self.settings, self.balanced, self.curation.corrections
+    def pending_work(self) -> Callable[[Progress], RiskCoverageSurface]:
+        """Work for any thread, whose result goes in `surface`."""
+        old, settings, balanced, corrections = self.surface, self.settings, self.balanced, self.curation.corrections
 
-        def work(progress: Progress) -> Landscape:
+        def work(progress: Progress) -> RiskCoverageSurface:
             truth = old.truth if old.truth.corrections == corrections else Truth.of(self.study, corrections)
-            return Landscape(self.study, settings, truth, balanced, old, progress)
+            return RiskCoverageSurface(self.study, settings, truth, balanced, old, progress)
 
         return work
 
     def snapshot(self) -> Snapshot:
         """Of the present state. If the landscape lags, it is brought up to date here, however long that takes."""
         if not self.is_current:
-            self.landscape = self.pending_work()(silent)
-        self._drawn, self._outcome = self.curation, self.landscape.outcome(self.settings)
-        before = self.compared.states(self.landscape.truth) if self.compared else self._before
+            self.surface = self.pending_work()(silent)
+        self._drawn, self._outcome = self.curation, self.surface.outcome(self.settings)
+        before = self.compared.states(self.surface.truth) if self.compared else self._before
         view = Inspection(
-            self.landscape, self._outcome, self.curation, before, self.attachment.descriptions, self._search
+            self.surface, self._outcome, self.curation, before, self.attachment.descriptions, self._search
         )
-        bands = self.uncertainty[1] if self.uncertainty and self.uncertainty[0] is self.landscape else None
+        bands = self.uncertainty[1] if self.uncertainty and self.uncertainty[0] is self.surface else None
         pinned = tuple(series for balanced, series in self.pins if balanced == self.balanced)
         return Snapshot(self.settings, view, self.selection, self.domain, bands, pinned, self.attachment.sequences)
 

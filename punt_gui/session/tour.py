@@ -6,16 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from punt_gui.analysis.full_coverage import class_has_svm
-from punt_gui.analysis.landscape import Curve, Landscape
-from punt_gui.analysis.table import percent
-from punt_gui.analysis.uncertainty import uncertainty
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.sweep import risk_coverage_area
-from punt_gui.study.bundled import RESOURCES
-from punt_gui.study.outcome import Truth
+from punt_gui.exploring.surface import Curve, RiskCoverageSurface
+from punt_gui.exploring.uncertainty import uncertainty
+from punt_gui.plotting.table import percent
+from punt_gui.study.outcome import Truth, class_has_svm
 from punt_gui.study.settings import Settings
+from punt_gui.study.store.bundled import RESOURCES
 from punt_gui.study.study import Study
 
 
@@ -29,33 +28,33 @@ class Step(NamedTuple):
 def plan_tour(study: Study, truth: Truth, progress: Progress = silent) -> list[Step]:
     if not (study.nn and study.svm and len(truth.ids)):
         raise PuntError("The tour needs a study with both scorers and with test domains, such as a bundled one.")
-    landscape = Landscape(study, Settings(), truth, progress=progress)
-    facts = _study_facts(landscape) | _frontier_facts(landscape, progress)
+    surface = RiskCoverageSurface(study, Settings(), truth, progress=progress)
+    facts = _study_facts(surface) | _frontier_facts(surface, progress)
     steps: list[Step] = []
     for entry in tomllib.loads((RESOURCES / "tour.toml").read_text("utf-8"))["step"]:
         settings = Settings(**entry["settings"])
-        landscape = Landscape(study, settings, truth, previous=landscape, progress=progress)
-        settings = _placed(landscape, settings, entry.get("first_coverage"), entry.get("coverage"))
-        outcome = landscape.outcome(settings)
+        surface = RiskCoverageSurface(study, settings, truth, previous=surface, progress=progress)
+        settings = _placed(surface, settings, entry.get("first_coverage"), entry.get("coverage"))
+        outcome = surface.outcome(settings)
         now = {"coverage": percent(outcome.coverage), "error": percent(outcome.error)}
         steps.append(Step(entry["title"], entry["text"].format(**facts, **now), settings, entry["points_at"]))
         facts |= {f"{when}_{name}": now[name] for name in now for when in ("last", "first")[: 1 + (len(steps) == 1)]}
     return steps
 
 
-def _study_facts(landscape: Landscape) -> dict[str, str]:
-    study, truth = landscape.study, landscape.truth
+def _study_facts(surface: RiskCoverageSurface) -> dict[str, str]:
+    study, truth = surface.study, surface.truth
     return {
         "classes": f"{len(study.known_classes['nn']):,}",
         "svm_classes": f"{len(study.known_classes['svm']):,}",
         "no_svm": percent(1 - class_has_svm(study, truth)[truth.classes].mean()),
-        "nn_error": percent(landscape.outcome(Settings("nn-only", rho1=1)).error),
-        "svm_error": percent(landscape.outcome(Settings("svm-only", rho1=1)).error),
+        "nn_error": percent(surface.outcome(Settings("nn-only", rho1=1)).error),
+        "svm_error": percent(surface.outcome(Settings("svm-only", rho1=1)).error),
     }
 
 
-def _frontier_facts(landscape: Landscape, progress: Progress) -> dict[str, str]:
-    single = Landscape(landscape.study, Settings(thresholds="single"), landscape.truth, progress=progress)
+def _frontier_facts(surface: RiskCoverageSurface, progress: Progress) -> dict[str, str]:
+    single = RiskCoverageSurface(surface.study, Settings(thresholds="single"), surface.truth, progress=progress)
     curve, held_out = single.curves["nn-first"], uncertainty(single, progress).areas["nn-first"]
     return {
         "frontier_area": percent(risk_coverage_area(curve.coverage, curve.error)),
@@ -63,13 +62,13 @@ def _frontier_facts(landscape: Landscape, progress: Progress) -> dict[str, str]:
     }
 
 
-def _placed(landscape: Landscape, settings: Settings, first: float | None, whole: float | None) -> Settings:
+def _placed(surface: RiskCoverageSurface, settings: Settings, first: float | None, whole: float | None) -> Settings:
     def closest(curve: Curve, coverage: float, name: str) -> float:
         return float(getattr(curve, name)[np.abs(curve.coverage - coverage).argmin()]) if len(curve.coverage) else 1.0
 
     alone = len(settings.stages) == 1
     if share := (whole if alone else first):
-        settings = replace(settings, rho1=closest(landscape.curves["nn-only"], share, "rho1"))
+        settings = replace(settings, rho1=closest(surface.curves["nn-only"], share, "rho1"))
     return (
-        replace(settings, rho2=closest(landscape.path(settings, 1), whole, "rho2")) if whole and not alone else settings
+        replace(settings, rho2=closest(surface.path(settings, 1), whole, "rho2")) if whole and not alone else settings
     )

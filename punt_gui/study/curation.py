@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from punt_gui.core.progress import Progress, silent
-from punt_gui.study.documents import read_document, write_document
 from punt_gui.study.json_value import JsonValue
 from punt_gui.study.settings import Settings
+from punt_gui.study.store.documents import read_document, write_document
 from punt_gui.study.study import Study
 from punt_gui.study.tuned import Tuned
 

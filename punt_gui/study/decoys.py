@@ -9,8 +9,8 @@ from punt_gui.core.punting import Stage
 from punt_gui.core.ranking import Top
 from punt_gui.core.sparse import Cells, blocks
 from punt_gui.core.thresholds import Pools
-from punt_gui.study.judge import Judge
 from punt_gui.study.study import Slot, Study
+from punt_gui.study.thresholded import ThresholdedScorer
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,48 +22,48 @@ class Decoys:
     hidden: Ints
     _own_scores: dict[tuple[Slot, int], Cells] = field(default_factory=dict, init=False, repr=False)
 
-    def top(self, judge: Judge) -> Top:
+    def top(self, thresholded: ThresholdedScorer) -> Top:
         """The best classes that are left. The fused model's depend on all the others, so its build stores them."""
-        scores = self.study.scorers[judge.slot]
+        scores = self.study.scorers[thresholded.slot]
         if scores.decoys is not None:
-            stored = self.study.top_classes(judge.slot, scores.decoys).take(self.rows)
+            stored = self.study.top_classes(thresholded.slot, scores.decoys).take(self.rows)
             return stored.hiding(self.hidden)  # A label may have been corrected since.
-        rows, hidden = self._stand_ins() if judge.slot == "fused" else (self.rows, self.hidden)
-        return judge.ranking.top.take(rows).hiding(hidden)
+        rows, hidden = self._stand_ins() if thresholded.slot == "fused" else (self.rows, self.hidden)
+        return thresholded.ranking.top.take(rows).hiding(hidden)
 
-    def stage(self, judge: Judge) -> Stage:
+    def stage(self, thresholded: ThresholdedScorer) -> Stage:
         """The scorer's word on them. A new class has raised no class's cutoff, so neither may the hidden one."""
-        top = self.top(judge)
-        stage = judge.stage(top)
-        if judge.kind == "single":
+        top = self.top(thresholded)
+        stage = thresholded.stage(top)
+        if thresholded.kind == "single":
             return stage
-        lacks_decoys = judge.slot == "fused" and self.study.scorers[judge.slot].decoys is None
+        lacks_decoys = thresholded.slot == "fused" and self.study.scorers[thresholded.slot].decoys is None
         hidden = self._stand_ins()[1] if lacks_decoys else self.hidden
         pairs = self._pair(hidden, stage.predicted)
         wanted, place = np.unique(pairs, return_inverse=True)
-        negatives = self._negatives(judge, wanted)
+        negatives = self._negatives(thresholded, wanted)
         keys = self._pair(self.study.truth[negatives.row], negatives.column)
         own = Pools.gather(np.searchsorted(wanted, keys), negatives.value, len(wanted))
-        return judge.stage(top, own.count_at_least(place, stage.confidence))
+        return thresholded.stage(top, own.count_at_least(place, stage.confidence))
 
     def _pair(self, true_class: Ints, predicted: Ints) -> Ints:
         return true_class.astype(np.int64) << 32 | (predicted + 1)
 
-    def _negatives(self, judge: Judge, pairs: Ints) -> Cells:
+    def _negatives(self, thresholded: ThresholdedScorer, pairs: Ints) -> Cells:
         """The confidences in the thresholds' pools whose true and predicted class are one of these `pairs`."""
-        study, sets_thresholds = self.study, self.study.threshold_rows(judge.slot)
+        study, sets_thresholds = self.study, self.study.threshold_rows(thresholded.slot)
 
         def wanted(cells: Cells) -> Cells:
             keys = self._pair(study.truth[cells.row], cells.column)
             is_wanted = pairs[np.searchsorted(pairs, keys).clip(max=len(pairs) - 1)] == keys
             return cells.take(sets_thresholds[cells.row] & (cells.column >= 0) & is_wanted)
 
-        if judge.confidence.lra:
-            top = judge.ranking.top
-            return wanted(Cells(np.arange(len(study.labels)), top.classes[:, 0], judge.confidence(top)))
-        key = judge.slot, judge.confidence.neighbours
+        if thresholded.confidence.lra:
+            top = thresholded.ranking.top
+            return wanted(Cells(np.arange(len(study.labels)), top.classes[:, 0], thresholded.confidence(top)))
+        key = thresholded.slot, thresholded.confidence.neighbours
         if key not in self._own_scores:
-            matrix = study.scorers[judge.slot].matrix
+            matrix = study.scorers[thresholded.slot].matrix
             parts = [wanted(study.class_scores(*key, start, stop)) for start, stop in blocks(matrix)]
             self._own_scores[key] = Cells(*map(np.concatenate, zip(*parts, strict=True)))
         return self._own_scores[key]
@@ -83,7 +83,7 @@ class Decoys:
 def really_novel(study: Study) -> Bools:
     """The rows whose class has no reference outside their own family."""
     is_reference = study.labels.is_reference
-    classes = np.unique([study.truth[is_reference], study.kin[0][is_reference]], axis=1)[0]
+    classes = np.unique([study.truth[is_reference], study.groups[0][is_reference]], axis=1)[0]
     families = np.bincount(classes, minlength=len(study.classes))
     return families[study.truth] == is_reference
 

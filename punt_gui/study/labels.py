@@ -43,8 +43,8 @@ class Labels:
     ) -> "Labels":
         """From plain text, with each split given by its name."""
         names = strings(ids)
-        kin = strings([""] * len(names) if families is None else families)
-        return cls(names, strings(classes), kin, lookup(splits, SPLITS).astype(np.int8))
+        groups = strings([""] * len(names) if families is None else families)
+        return cls(names, strings(classes), groups, lookup(splits, SPLITS).astype(np.int8))
 
     def __post_init__(self) -> None:
         if not len(self.ids) == len(self.classes) == len(self.families) == len(self.splits):

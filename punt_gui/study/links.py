@@ -70,7 +70,7 @@ def hit_relations(scores: Scores, classes: Ints, id_ranks: Ints, progress: Progr
         """Those within a class, and those between classes."""
         for start, stop in blocks(scores.matrix):
             progress("Finding close relatives", start / len(rows))
-            cells = scores.hits(start, stop, classes, kin=(rows, rows))
+            cells = scores.hits(start, stop, classes, groups=(rows, rows))
             within = classes[cells.row] == classes[cells.column]
             yield cells.take(within), cells.take(~within)
 

@@ -11,9 +11,9 @@ from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions
 from punt_gui.study.hierarchy import LEVELS, Level, agreed_fold, ancestors
-from punt_gui.study.judge import Judge
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Slot, Study
+from punt_gui.study.thresholded import ThresholdedScorer
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +57,13 @@ class Truth:
     def folds(self) -> Ints:
         return self.groups["fold"][1][self.classes]
 
-    def sure_fold(self, judges: Sequence[Judge]) -> Ints:
+    def sure_fold(self, thresholded_scorers: Sequence[ThresholdedScorer]) -> Ints:
         """Remembered, since no slider changes it."""
-        key = frozenset(judge.ranking for judge in judges)
+        key = frozenset(thresholded.ranking for thresholded in thresholded_scorers)
         if key not in self._sure_folds:
-            self._sure_folds[key] = agreed_fold([judge.test_top for judge in judges], self.groups["fold"][1])
+            self._sure_folds[key] = agreed_fold(
+                [thresholded.test_top for thresholded in thresholded_scorers], self.groups["fold"][1]
+            )
         return self._sure_folds[key]
 
 
@@ -75,9 +77,9 @@ class Outcome:
     sure_fold: Ints  # By row, the fold that the scorers agree on, or -1. It counts where no class is answered.
 
     @classmethod
-    def of(cls, judges: Mapping[Slot, Judge], settings: Settings, truth: Truth) -> "Outcome":
-        asked = [judges[slot] for slot in settings.stages]
-        decisions = Decisions([judge.test for judge in asked], list(settings.rhos.values()), truth.classes)
+    def of(cls, thresholded_scorers: Mapping[Slot, ThresholdedScorer], settings: Settings, truth: Truth) -> "Outcome":
+        asked = [thresholded_scorers[slot] for slot in settings.stages]
+        decisions = Decisions([thresholded.test for thresholded in asked], list(settings.rhos.values()), truth.classes)
         return cls(settings.stages, truth, decisions, truth.sure_fold(asked))
 
     @property
@@ -141,5 +143,10 @@ def evaluate(
     """Decide every test row. `corrections` gives some test rows or references, by id, another class."""
     settings.check(study)
     study = study.corrected(corrections)
-    judges = {slot: Judge.of(study, slot, settings, progress) for slot in settings.stages}
-    return Outcome.of(judges, settings, Truth.of(study, corrections))
+    thresholded_scorers = {slot: ThresholdedScorer.of(study, slot, settings, progress) for slot in settings.stages}
+    return Outcome.of(thresholded_scorers, settings, Truth.of(study, corrections))
+
+
+def class_has_svm(study: Study, truth: Truth) -> Bools:
+    """By class number."""
+    return np.isin(np.arange(len(truth.names)), study.known_classes.get("svm", []))

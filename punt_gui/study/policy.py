@@ -15,10 +15,10 @@ from punt_gui.study.calibration import Calibration
 from punt_gui.study.confidence import Confidence, measure_name
 from punt_gui.study.hit_lists import HitLists
 from punt_gui.study.json_value import JsonValue
-from punt_gui.study.judge import Judge
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import SCORER_NAMES, Slot, Study
+from punt_gui.study.thresholded import ThresholdedScorer
 
 
 @dataclass(frozen=True)
@@ -34,13 +34,15 @@ class Rule:
     hit_lists: HitLists = field(default_factory=HitLists, compare=False)
 
     @classmethod
-    def of(cls, judge: Judge, rho: float) -> "Rule":
-        study, cutoffs = judge.study, judge.cutoffs(rho)
-        known = study.known_classes[judge.slot]
-        other = judge.thresholds.cutoffs(rho)[0] if judge.kind == "single" else -np.inf if rho == 1 else np.inf
+    def of(cls, thresholded: ThresholdedScorer, rho: float) -> "Rule":
+        study, cutoffs = thresholded.study, thresholded.cutoffs(rho)
+        known = study.known_classes[thresholded.slot]
+        other = (
+            thresholded.thresholds.cutoffs(rho)[0] if thresholded.kind == "single" else -np.inf if rho == 1 else np.inf
+        )
         by_name = dict(zip(study.classes[known], cutoffs[known].tolist(), strict=True))
-        scores = study.scorers[judge.slot]
-        return cls(judge.slot, scores.pairwise, scores.source, judge.confidence, by_name, float(other))
+        scores = study.scorers[thresholded.slot]
+        return cls(thresholded.slot, scores.pairwise, scores.source, thresholded.confidence, by_name, float(other))
 
     @property
     def needs_runner_up(self) -> bool:
@@ -139,7 +141,9 @@ def cutoffs_only(
     settings.check(study)
     study = study.corrected(corrections)
     labels = study.labels
-    rules = tuple(Rule.of(Judge.of(study, slot, settings, progress), rho) for slot, rho in settings.rhos.items())
+    rules = tuple(
+        Rule.of(ThresholdedScorer.of(study, slot, settings, progress), rho) for slot, rho in settings.rhos.items()
+    )
     ignored = tuple(labels.ids[labels.test_rows])
     return Policy(
         study.title,

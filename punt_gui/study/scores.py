@@ -73,26 +73,26 @@ class Scores:
         """The same scorer's scores for other rows."""
         return replace(self, matrix=matrix, decoys=None, junk=None)
 
-    def hits(self, start: int, stop: int, target_classes: Ints, kin: tuple[Ints, Ints] | None = None) -> Cells:
+    def hits(self, start: int, stop: int, target_classes: Ints, groups: tuple[Ints, Ints] | None = None) -> Cells:
         """The oriented scores that count, of rows `start` to `stop`.
 
-        `target_classes` is -1 for a target that is no reference. `kin` gives a group to every row and to every
+        `target_classes` is -1 for a target that is no reference. `groups` gives a group to every row and to every
         target; pairwise hits within a group do not count.
         """
         cells = cells_of(self.matrix, start, stop)
         counts = target_classes[cells.column] >= 0
-        if self.pairwise and kin is not None:
-            counts &= kin[0][cells.row] != kin[1][cells.column]
+        if self.pairwise and groups is not None:
+            counts &= groups[0][cells.row] != groups[1][cells.column]
         if self.pairwise and self.higher_is_better:
             counts &= cells.value != 0
         cells = cells.take(counts)
         return cells if self.higher_is_better else cells._replace(value=-cells.value)
 
     def by_class(
-        self, start: int, stop: int, target_classes: Ints, kin: tuple[Ints, Ints] | None, neighbours: int
+        self, start: int, stop: int, target_classes: Ints, groups: tuple[Ints, Ints] | None, neighbours: int
     ) -> Cells:
         """The oriented class scores of rows `start` to `stop`, from their `hits`."""
-        hits = self.hits(start, stop, target_classes, kin)
+        hits = self.hits(start, stop, target_classes, groups)
         return class_scores(hits._replace(column=target_classes[hits.column]), neighbours if self.pairwise else 1)
 
     def best_classes(self, target_classes: Ints, neighbours: int) -> Top:

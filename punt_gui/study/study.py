@@ -137,7 +137,7 @@ class Study:
         return np.append(self._class_sizes, np.zeros(n_classes - len(self.classes), dtype=int))
 
     @cached_property
-    def kin(self) -> tuple[Ints, Ints]:
+    def groups(self) -> tuple[Ints, Ints]:
         """Groups within which hits do not count: families if those are held out, else each row with itself."""
         groups = self.labels.family_codes if self.labels.families_held_out else np.arange(len(self.labels))
         return groups, groups
@@ -148,7 +148,7 @@ class Study:
 
     def class_scores(self, slot: Slot, neighbours: int, start: int, stop: int) -> Cells:
         """Oriented class scores of rows `start` to `stop`."""
-        return self.scorers[slot].by_class(start, stop, self.target_classes[slot], self.kin, neighbours)
+        return self.scorers[slot].by_class(start, stop, self.target_classes[slot], self.groups, neighbours)
 
     def top_classes(self, slot: Slot, matrix: Matrix, neighbours: int = 1) -> Top:
         """The best classes of other rows that a scorer has scored: its decoys or its junk."""

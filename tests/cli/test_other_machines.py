@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from punt_gui.scorers.programs import Program
+from punt_gui.compute.programs import Program
 from tests.scorers.proteins import proteins, write_fasta
 
 PUNT = "import sys; from punt_gui.cli.main import main; sys.exit(main())"

@@ -8,15 +8,15 @@ from hypothesis import given
 from hypothesis import settings as budget
 from hypothesis import strategies as st
 
-from punt_gui.analysis.calibrating import make_policy
-from punt_gui.analysis.landscape import Landscape
-from punt_gui.analysis.predictions import evaluate_policy
 from punt_gui.core import sparse
 from punt_gui.core.lra import Scale, lra
 from punt_gui.core.ranking import Top
 from punt_gui.core.sweep import frontier, risk_coverage_area, round_up
+from punt_gui.exploring.surface import RiskCoverageSurface
+from punt_gui.predicting.predictions import evaluate_policy
 from punt_gui.study.outcome import Truth, evaluate
 from punt_gui.study.settings import Settings
+from punt_gui.tuning.calibrating import make_policy
 from tests.oracle import answers_of, any_settings, plain_studies
 
 
@@ -51,9 +51,9 @@ def test_cutoffs_decide_exactly_as_critical_rho_does(plain, settings):
 @given(plain_studies(), any_settings, st.booleans())
 def test_every_point_of_a_surface_or_path_is_an_evaluation(plain, settings, balanced):
     study = plain.study()
-    landscape = Landscape(study, settings, Truth.of(study), balanced)
-    paths = [landscape.path(settings, moving) for moving in (0, 1) if len(settings.stages) > 1]
-    for curve in [landscape.surfaces[settings.direction].curve(), *paths]:
+    surface = RiskCoverageSurface(study, settings, Truth.of(study), balanced)
+    paths = [surface.path(settings, moving) for moving in (0, 1) if len(settings.stages) > 1]
+    for curve in [surface.surfaces[settings.direction].curve(), *paths]:
         for at in range(len(curve.coverage)):
             outcome = evaluate(study, replace(settings, rho1=curve.rho1[at], rho2=curve.rho2[at]))
             measures = outcome.coverage, outcome.balanced_error if balanced else outcome.error, outcome.svm_share

@@ -17,10 +17,10 @@ from scipy import sparse
 
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.fasta import read_fasta
-from punt_gui.formats.labels import read_labels
+from punt_gui.formats.labels.reader import read_labels
 from punt_gui.formats.options import GUESS
 from punt_gui.formats.queries import read_query_ids
-from punt_gui.formats.survey import guess_roles, preview
+from punt_gui.importing.sniffing import guess_roles, preview
 from tests.formats.test_search_output import commented, xml
 
 ROUNDS = int(os.environ.get("PUNT_FUZZ_ROUNDS", "12"))
@@ -73,21 +73,21 @@ SAMPLES = {
 }
 
 
-def damaged(data, chance):
-    if zipfile.is_zipfile(io.BytesIO(data)) and chance.random() < 0.6:  # Damage under a checksum that is right.
+def damaged(data, probability):
+    if zipfile.is_zipfile(io.BytesIO(data)) and probability.random() < 0.6:  # Damage under a checksum that is right.
         with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(packed := io.BytesIO(), "w") as new:
-            victim = chance.choice(old.namelist())
+            victim = probability.choice(old.namelist())
             for name in old.namelist():
-                new.writestr(name, damaged(old.read(name), chance) if name == victim else old.read(name))
+                new.writestr(name, damaged(old.read(name), probability) if name == victim else old.read(name))
         return packed.getvalue()
-    for _ in range(chance.randint(1, 3)):
-        at = chance.randrange(len(data) + 1)
-        splinter = chance.choice(SPLINTERS)
-        data = chance.choice(
+    for _ in range(probability.randint(1, 3)):
+        at = probability.randrange(len(data) + 1)
+        splinter = probability.choice(SPLINTERS)
+        data = probability.choice(
             [
-                data[:at] + splinter + data[at + chance.choice([0, 1, 9, 40]) :],
+                data[:at] + splinter + data[at + probability.choice([0, 1, 9, 40]) :],
                 data[:at] + splinter + data[at + len(splinter) :],
-                data[:at] + chance.randbytes(1) + data[at + 1 :],
+                data[:at] + probability.randbytes(1) + data[at + 1 :],
                 data[:at],
             ]
         )
@@ -106,10 +106,10 @@ def test_damage_never_ends_in_a_traceback(world, kind):
         lambda path: guess_roles([path]),
         lambda path: preview(path, GUESS),
     ]
-    chance = random.Random(kind)
+    probability = random.Random(kind)
     for _ in range(ROUNDS):
-        path = world.write("damaged", damaged(sample, chance))
-        for read in (read_labels if list(SAMPLES).index(kind) >= 15 else world.read, chance.choice(others)):
+        path = world.write("damaged", damaged(sample, probability))
+        for read in (read_labels if list(SAMPLES).index(kind) >= 15 else world.read, probability.choice(others)):
             try:
                 read(path)
             except PuntError as error:

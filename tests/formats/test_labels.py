@@ -6,10 +6,10 @@ from hypothesis import strategies as st
 
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.fasta import read_fasta
-from punt_gui.formats.labels import read_labels
+from punt_gui.formats.labels.reader import read_labels
 from punt_gui.formats.options import LEVELS, LabelOptions
 from punt_gui.formats.queries import read_names, read_query_ids
-from punt_gui.study.tsv import write_tsv
+from punt_gui.study.store.tsv import write_tsv
 
 SCOP = "c.47", "c.47.1", "c.47.1.10"
 ECOD = '#uid\tecod_domain_id\tmanual_rep\t{}\tt_name\tf_name\n001\tx1\tAUTO\t{}\t"A name"\t{}\n'

@@ -14,7 +14,7 @@ import pytest
 from punt_gui.core.errors import PuntError
 from punt_gui.formats import source
 from punt_gui.formats.fasta import read_fasta
-from punt_gui.formats.labels import read_labels
+from punt_gui.formats.labels.reader import read_labels
 from punt_gui.formats.queries import read_query_ids
 
 if sys.version_info >= (3, 14):

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from punt_gui.core.errors import PuntError
 from punt_gui.formats import source
 from punt_gui.formats.options import ScoreOptions
-from punt_gui.formats.scores import read_scores
-from punt_gui.formats.stream import stream_queries
+from punt_gui.importing.scores import read_scores
+from punt_gui.importing.stream import stream_queries
 
 A, B, C, D = "d0x0a_", "d0x1a_", "d0x2a_", "d0x3a_"
 
@@ -121,16 +121,16 @@ def test_psiblast_s_hits_that_were_sorted_again_are_asked_about(world, column):
 @given(order=st.sampled_from(["bits", "evalue", "target", "random", "shards"]), seed=st.integers(0, 99))
 @settings(max_examples=25)
 def test_one_search_in_any_order_keeps_each_pair_s_best(world, order, seed):
-    chance = random.Random(seed)
-    weak = [world.hit(*pair, chance.uniform(5, 10), start=chance.choice([60, 200])) for pair in world.bits]
+    probability = random.Random(seed)
+    weak = [world.hit(*pair, probability.uniform(5, 10), start=probability.choice([60, 200])) for pair in world.bits]
     keys = {
         "bits": lambda row: -row[11],
         "evalue": lambda row: float(row[10]),
         "target": lambda row: row[1],
-        "random": lambda row: chance.random(),
+        "random": lambda row: probability.random(),
         "shards": lambda row: (row[1][3], -row[11]),
     }
-    rows = sorted(world.blast() + chance.sample(weak, 100), key=lambda row: (row[0], keys[order](row)))
+    rows = sorted(world.blast() + probability.sample(weak, 100), key=lambda row: (row[0], keys[order](row)))
     assert world.pairs(rows) == world.bits
 
 

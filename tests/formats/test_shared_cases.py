@@ -8,10 +8,10 @@ import pytest
 
 from punt_gui.core.errors import PuntError
 from punt_gui.core.sparse import cells_of
-from punt_gui.formats.labels import read_labels
+from punt_gui.formats.labels.reader import read_labels
 from punt_gui.formats.options import Expected
-from punt_gui.formats.scores import read_scores
-from punt_gui.formats.stream import stream_queries
+from punt_gui.importing.scores import read_scores
+from punt_gui.importing.stream import stream_queries
 
 CASES = sorted(path.name for path in (Path(__file__).resolve().parents[3] / "shared/formats").glob("*/"))
 SCORES = [name for name in CASES if not name.startswith(("labels_", "refuse_"))]

@@ -12,11 +12,11 @@ from hypothesis import strategies as st
 
 import punt_gui
 from punt_gui.core.errors import PuntError
-from punt_gui.formats import structures_files
-from punt_gui.formats.structures import read_structures
-from punt_gui.formats.structures_atoms import read_backbone
-from punt_gui.formats.structures_pdb import Trace, pdb_text
-from punt_gui.formats.structures_states import states_of
+from punt_gui.formats.structures import files as structures_files
+from punt_gui.formats.structures.atoms import read_backbone
+from punt_gui.formats.structures.pdb import Trace, pdb_text
+from punt_gui.formats.structures.reader import read_structures
+from punt_gui.formats.structures.states import states_of
 from tests.formats.test_packing import PACKERS
 from tests.scorers.structure.chains import fold
 

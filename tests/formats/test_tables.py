@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 from scipy import sparse
 
 from punt_gui.core.errors import PuntError
-from punt_gui.formats.labels import read_labels
-from punt_gui.formats.scores import read_scores
+from punt_gui.formats.labels.reader import read_labels
+from punt_gui.importing.scores import read_scores
 
 STYLES = st.fixed_dictionaries(
     {

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 import punt_gui
-from punt_gui.analysis.summary import headline
+from punt_gui.exploring.summary import headline
 
 LEFT = Qt.MouseButton.LeftButton
 

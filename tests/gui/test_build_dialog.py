@@ -4,10 +4,10 @@ import pytest
 from PySide6.QtWidgets import QDialog
 
 import punt_gui
-from punt_gui.gui.build_dialog import BuildDialog
-from punt_gui.gui.build_paths import sort_paths
-from punt_gui.scorers.esm.checkpoint import MEDIUM
-from punt_gui.scorers.recipe import Recipe
+from punt_gui.gui.dialogs.build import BuildDialog
+from punt_gui.gui.dialogs.build_paths import sort_paths
+from punt_gui.models.recipe import Recipe
+from punt_gui.scorers.embedding.checkpoint import MEDIUM
 from tests.scorers.proteins import dense, proteins, write_fasta
 
 
@@ -46,8 +46,8 @@ def test_refusals_and_remarks_are_read_before_the_dialog_closes(qtbot, dialog, t
 
 def test_the_language_model_is_offered_where_it_is_used_and_reaches_the_build(qtbot, dialog, monkeypatch):
     asked, offered = {}, []
-    monkeypatch.setattr("punt_gui.gui.build_dialog.installed", lambda: True)
-    monkeypatch.setattr("punt_gui.scorers.build.build_file", lambda output, **options: asked.update(options))
+    monkeypatch.setattr("punt_gui.gui.dialogs.build.installed", lambda: True)
+    monkeypatch.setattr("punt_gui.models.build.build_file", lambda output, **options: asked.update(options))
     for recipe, nn in (("plain", None), (None, None), (None, "sw"), ("best", "sw"), ("plain", "esm")):
         for box, choice in ((dialog.recipe, recipe), (dialog.nn, nn)):
             box.setCurrentIndex(box.findData(choice) if choice else 0)

@@ -8,11 +8,11 @@ from PySide6.QtCore import QPoint, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLabel, QMessageBox
 
-from punt_gui.gui.apply_dialog import ApplyDialog
-from punt_gui.gui.corrections_dialog import CorrectionsDialog
-from punt_gui.gui.tune_dialog import TuneDialog
+from punt_gui.gui.dialogs.apply import ApplyDialog
+from punt_gui.gui.dialogs.corrections import CorrectionsDialog
+from punt_gui.gui.dialogs.tune import TuneDialog
 from punt_gui.session.session import Session
-from punt_gui.study.policy_file import save_policy
+from punt_gui.study.store.policy_file import save_policy
 from tests.gui.gestures import LEFT, assert_headline_is_evaluate, click, click_cell, drag, type_in
 from tests.samples import read_rows, write_plain_files
 

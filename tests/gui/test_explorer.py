@@ -13,10 +13,10 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider, QTableView, QToolTip
 
 import punt_gui
-from punt_gui.analysis.experiments import EXPERIMENTS
-from punt_gui.gui.panels.table import INSPECTORS, VIEWS
+from punt_gui.experiments.registry import EXPERIMENTS
+from punt_gui.gui.panels.registry import INSPECTORS, VIEWS
 from punt_gui.session import session as session_module
-from punt_gui.study.bundled import bundled_studies
+from punt_gui.study.store.bundled import bundled_studies
 from tests.gui.gestures import LEFT, assert_headline_is_evaluate, click, drag, type_in
 from tests.samples import read_rows, small_study
 
@@ -96,7 +96,7 @@ def test_an_idle_control_is_disabled_and_says_why(app):
 
 def test_dragging_in_plots_sets_the_sliders_and_hover_gives_figures(app):
     click(app.find("thresholds_single"))
-    plots, curve = app.explorer.plots, app.session.landscape.curves["nn-first"]
+    plots, curve = app.explorer.plots, app.session.surface.curves["nn-first"]
     canvas, at = plots.error.canvas, len(curve.coverage) * 3 // 4
     drag(canvas, canvas.pixel_of(0.3, 0.1).toPoint(), canvas.pixel_of(curve.coverage[at], curve.error[at]).toPoint())
     assert (app.outcome.coverage, app.outcome.error) == pytest.approx((curve.coverage[at], curve.error[at]), abs=0.01)

@@ -5,8 +5,8 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
-from punt_gui.gui.import_dialog import ImportDialog
-from tests.formats.conftest import World
+from punt_gui.gui.dialogs.importing.dialog import ImportDialog
+from tests.world import World
 
 
 @pytest.fixture

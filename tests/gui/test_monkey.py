@@ -16,7 +16,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QLineEdit, QSlider, QTabBar, QTableView
 
 import punt_gui
-from punt_gui.analysis.summary import command_line, headline
+from punt_gui.exploring.summary import command_line, headline
 from punt_gui.gui.canvas import Canvas
 from punt_gui.session import session as session_module
 from tests.gui.gestures import LEFT, drag, type_in
@@ -69,12 +69,12 @@ class Monkey:
         elif not isinstance(widget, Canvas) and choice([True, False]):
             QTest.keyClick(widget, choice(KEYS))
         else:
-            surface = (
+            area = (
                 choice([widget, widget, widget.horizontalHeader()]).viewport()
                 if isinstance(widget, QTableView)
                 else widget
             )
-            drag(surface, self.spot(surface), self.spot(surface))
+            drag(area, self.spot(area), self.spot(area))
 
     def act(self):
         window, roll = self.app.window, self.random.random()

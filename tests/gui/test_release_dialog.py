@@ -2,7 +2,7 @@ import shutil
 
 from PySide6.QtWidgets import QDialog
 
-from punt_gui.analysis.release_table import release_results
+from punt_gui.experiments.release.results import release_results
 from tests.scorers.proteins import needs_mmseqs
 
 ACTION = "Test on a later release"

@@ -92,7 +92,7 @@ def test_an_override_rests_in_other_units(small):
 )
 def test_idle_controls(small, changes, idle):
     session = Session(small)
-    assert set(idle_controls(session.landscape, replace(session.settings, **changes))) - {"fused"} == idle
+    assert set(idle_controls(session.surface, replace(session.settings, **changes))) - {"fused"} == idle
 
 
 def test_the_tour_quotes_the_open_studys_figures_and_leaves_the_saved_setting(small_file):

@@ -89,7 +89,7 @@ def test_a_session_follows_a_correction_and_its_undo():
     assert session.snapshot().outcome.to_json() == punt_gui.evaluate(mended(small, CORRECTIONS), SETTING).to_json()
     assert session.policy_work()(silent).references["d1500a_"] == "a.0.1"
     session.step(back=True)
-    assert (session.snapshot().outcome.to_json(), session.landscape.study) == (before, small)
+    assert (session.snapshot().outcome.to_json(), session.surface.study) == (before, small)
 
 
 @pytest.mark.parametrize("when", ["before fusing", "after fusing"])

@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import punt_gui
-from punt_gui.analysis.summary import study_facts
-from punt_gui.formats.labels import read_labels
+from punt_gui.exploring.summary import study_facts
+from punt_gui.formats.labels.reader import read_labels
 from punt_gui.study import links, sequence_links
 from punt_gui.study.groups import find_groups, relative_groups
 from punt_gui.study.labels import TEST, THRESHOLD, TRAIN, Labels

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from punt_gui.core.arrays import strings
 from punt_gui.core.errors import PuntError
-from punt_gui.formats.labels import read_labels
+from punt_gui.formats.labels.reader import read_labels
 from punt_gui.study.labels import GROUP_PREFIX, TEST, THRESHOLD, TRAIN, Labels
 from punt_gui.study.split import make_split
 

@@ -6,27 +6,27 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from punt_gui.analysis.classes import Warp, class_listing, class_picture
-from punt_gui.analysis.figure import Figure, Series
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.figure_view import FigureView
 from punt_gui.gui.listing_view import ListingView
 from punt_gui.gui.panels.base import Panel
-from punt_gui.gui.widgets import Choice, Hint, column, parse_number, row, tool_button
+from punt_gui.gui.widgets import ComboBox, Hint, column, parse_number, row, tool_button
+from punt_gui.inspection.classes import Warp, class_listing, class_picture
+from punt_gui.plotting.figure import Figure, Series
 from punt_gui.session.session import Snapshot
-from punt_gui.study.judge import Judge
 from punt_gui.study.settings import Override
 from punt_gui.study.study import SCORER_TAGS
+from punt_gui.study.thresholded import ThresholdedScorer
 
 
 class ClassesPanel(Panel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self._subject: tuple[Judge, int] | None = None
+        self._subject: tuple[ThresholdedScorer, int] | None = None
         self._picture: tuple[object, Figure, Warp] | None = None
         self.table = ListingView("Classes", sortable=True)
         self.table.chosen.connect(self._choose)
-        self.stage = Choice("Whose cutoff", {})
+        self.stage = ComboBox("Whose cutoff", {})
         self.stage.picked.connect(lambda _: controller.refresh())
         self.view = FigureView(controller.write, self.stage)
         self.view.canvas.setCursor(Qt.CursorShape.SizeHorCursor)
@@ -53,9 +53,9 @@ class ClassesPanel(Panel):
         self.table.show_listing(class_listing(snapshot.view, snapshot.selection, settings), code)
         self.stage.offer(dict(enumerate(SCORER_TAGS[slot] for slot in settings.stages)))
         slot, rho = list(settings.rhos.items())[self.stage.value]
-        judge = snapshot.landscape.judges[slot]
-        known = code in judge.study.known_classes[slot]
-        self._subject = (judge, code) if known else None
+        thresholded = snapshot.surface.thresholded_scorers[slot]
+        known = code in thresholded.study.known_classes[slot]
+        self._subject = (thresholded, code) if known else None
         for widget in (self.view.canvas, self.view.legend):
             widget.setVisible(known)
         for editor in (self.cutoff, self.punts, self.reset):
@@ -65,24 +65,30 @@ class ClassesPanel(Panel):
             self.cutoff.clear()
             self.state.setText("This scorer does not know this class.")
             return
-        self._draw_cutoff(judge, code, judge.cutoffs(rho)[code], snapshot)
+        self._draw_cutoff(thresholded, code, thresholded.cutoffs(rho)[code], snapshot)
 
-    def _draw_cutoff(self, judge: Judge, code: int, cutoff: float, snapshot: Snapshot) -> None:
-        if not self._picture or self._picture[0] != (judge.ranking, judge.confidence, code):
-            self._picture = (judge.ranking, judge.confidence, code), *class_picture(judge, code)
+    def _draw_cutoff(self, thresholded: ThresholdedScorer, code: int, cutoff: float, snapshot: Snapshot) -> None:
+        if not self._picture or self._picture[0] != (thresholded.ranking, thresholded.confidence, code):
+            self._picture = (thresholded.ranking, thresholded.confidence, code), *class_picture(thresholded, code)
         _, figure, warp = self._picture
-        shown = judge.confidence.sign * cutoff
+        shown = thresholded.confidence.sign * cutoff
         x = np.clip(warp(np.full(2, shown)), figure.x.low, figure.x.high)
         self.view.draw(replace(figure, series=[*figure.series, Series("cutoff", x, np.array([-1.0, 1.0]), live=True)]))
         if not self.cutoff.isModified():
             self.cutoff.setText(f"{shown + 0.0:.6g}" if np.isfinite(cutoff) else "")
-        name = judge.study.classes[code]
-        override = next((o for o in snapshot.settings.overrides if (o.scorer, o.name) == (judge.slot, name)), None)
+        name = thresholded.study.classes[code]
+        override = next(
+            (o for o in snapshot.settings.overrides if (o.scorer, o.name) == (thresholded.slot, name)), None
+        )
         self.punts.setChecked(bool(override and override.cutoff is None))
         self.reset.setEnabled(bool(override))
         state = "Drag the line, or type a cutoff."
         if override:
-            state = "Overridden." if override in judge.overrides else f"Its override rests: it is for {override.units}."
+            state = (
+                "Overridden."
+                if override in thresholded.overrides
+                else f"Its override rests: it is for {override.units}."
+            )
         self.state.setText(state)
 
     def _choose(self, code: int) -> None:
@@ -108,10 +114,10 @@ class ClassesPanel(Panel):
 
     def _override(self, cutoff: float | None, gesture: object = None, remove: bool = False) -> None:
         if self._subject:
-            judge, code = self._subject
-            name, units = judge.study.classes[code], "" if cutoff is None else judge.confidence.units
-            override = None if remove else Override(judge.slot, name, cutoff, units)
-            self.controller.session.override(judge.slot, name, override, gesture)
+            thresholded, code = self._subject
+            name, units = thresholded.study.classes[code], "" if cutoff is None else thresholded.confidence.units
+            override = None if remove else Override(thresholded.slot, name, cutoff, units)
+            self.controller.session.override(thresholded.slot, name, override, gesture)
             self.controller.refresh()
 
     def _reset(self) -> None:

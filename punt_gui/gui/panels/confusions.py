@@ -2,14 +2,14 @@
 
 from PySide6.QtGui import QColor
 
-from punt_gui.analysis.confusions import Confusions
-from punt_gui.analysis.figure import WRONG
-from punt_gui.analysis.table import Table
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.listing_view import ListingView
 from punt_gui.gui.paint import colour_of
 from punt_gui.gui.panels.base import Panel
-from punt_gui.gui.widgets import Choice, Hint, column, row
+from punt_gui.gui.widgets import ComboBox, Hint, column, row
+from punt_gui.inspection.confusions import Confusions
+from punt_gui.plotting.figure import WRONG
+from punt_gui.plotting.table import Table
 from punt_gui.session.session import Snapshot
 from punt_gui.study.hierarchy import Level
 
@@ -21,7 +21,7 @@ class ConfusionsPanel(Panel):
         self._sides: tuple[list[str], list[str]] = [], []
         self._most = 1
         self.pairs, self.matrix = ListingView("Commonest confusions"), ListingView("Confusion matrix", by_cell=True)
-        self.level = Choice("Level of the matrix", {"top": "By SCOP class", "fold": "By fold", "class": "By class"})
+        self.level = ComboBox("Level of the matrix", {"top": "By SCOP class", "fold": "By fold", "class": "By class"})
         self.level.picked.connect(lambda _: controller.refresh())
         self.pairs.chosen.connect(lambda at, _: self._choose("class", *self._pairs[at]))
         self.matrix.chosen.connect(self._choose_cell)

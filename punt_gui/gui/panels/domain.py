@@ -4,13 +4,13 @@ from PySide6.QtCore import QUrl
 from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
-from punt_gui.analysis.explanation import explain
-from punt_gui.analysis.figure import GREEN
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.listing_view import ListingView
 from punt_gui.gui.paint import colour_of
 from punt_gui.gui.panels.base import Panel
 from punt_gui.gui.widgets import Hint, column, plain_label, row, tool_button
+from punt_gui.inspection.explanation import explain
+from punt_gui.plotting.figure import GREEN
 from punt_gui.session.session import Snapshot
 from punt_gui.study.hierarchy import web_page
 
@@ -58,7 +58,7 @@ class DomainPanel(Panel):
             self.link.setVisible(bool(page))
             self.link.setText(f"{page[0]} page" if page else "")
         self.description.setText(snapshot.view.descriptions.get(name, ""))
-        explanation = explain(snapshot.landscape, snapshot.settings, snapshot.outcome, snapshot.domain)
+        explanation = explain(snapshot.surface, snapshot.settings, snapshot.outcome, snapshot.domain)
         self.sentence.setText(f"{explanation.sentence} {explanation.flips}")
         self.evidence.show_table(explanation.evidence)
         self.flag.setChecked(name in curation.flags)

@@ -6,27 +6,27 @@ from pathlib import Path
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit
 
-from punt_gui.analysis.domains import domain_listing
-from punt_gui.analysis.figure import GREEN, WRONG
-from punt_gui.analysis.selection import KINDS, RESULTS, Selection
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.files import ask_to_save
 from punt_gui.gui.listing_view import ListingView
 from punt_gui.gui.paint import colour_of
 from punt_gui.gui.panels.base import Panel
-from punt_gui.gui.widgets import Choice, Hint, column, row, tool_button
+from punt_gui.gui.widgets import ComboBox, Hint, column, row, tool_button
+from punt_gui.inspection.domains import domain_listing
+from punt_gui.inspection.selection import KINDS, RESULTS, Selection
+from punt_gui.plotting.figure import GREEN, WRONG
 from punt_gui.session.session import Snapshot
+from punt_gui.study.store.tsv import write_tsv
 from punt_gui.study.study import SCORER_TAGS
-from punt_gui.study.tsv import write_tsv
 
 
 class DomainsPanel(Panel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self.result = Choice(
+        self.result = ComboBox(
             "Filter by result", {"": "All domains"} | {key: name for key, (name, _) in RESULTS.items()}
         )
-        self.scorer = Choice("Filter by scorer", {})
+        self.scorer = ComboBox("Filter by scorer", {})
         self.text = QLineEdit(placeholderText="Id, class or text", clearButtonEnabled=True)
         self.text.setAccessibleName("Filter by id, class, description or note")
         self.result.picked.connect(lambda value: controller.select(result=value))

@@ -1,11 +1,11 @@
 """The papers' experiments on the open study. They follow the controls, off the window's thread."""
 
-from punt_gui.analysis.experiments import EXPERIMENTS, Result
+from punt_gui.experiments.registry import EXPERIMENTS, Result
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.panels.base import Panel
 from punt_gui.gui.result_view import ResultView
 from punt_gui.gui.tasks import Worker
-from punt_gui.gui.widgets import Choice, Hint, ProgressStrip, column, row
+from punt_gui.gui.widgets import ComboBox, Hint, ProgressStrip, column, row
 from punt_gui.session.session import Snapshot
 
 
@@ -13,21 +13,21 @@ class ExperimentsPanel(Panel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self.worker = Worker(self)
-        self.choice, self.about, self.view = Choice("Experiment", {}), Hint(lines=3), ResultView(controller.write)
+        self.choice, self.about, self.view = ComboBox("Experiment", {}), Hint(lines=3), ResultView(controller.write)
         self.choice.picked.connect(lambda _: self.draw(controller.snapshot))
         self.worker.failed.connect(self._show_refusal)
         top = row(self.choice, self.about, ProgressStrip(self.worker), stretch=1, gap=12)
         self.setLayout(column(top, self.view, stretch=1))
 
     def draw(self, snapshot: Snapshot) -> None:
-        landscape, settings = snapshot.landscape, snapshot.settings
-        offered = (name for name, each in EXPERIMENTS.items() if each.applies(landscape.study) and not each.own_view)
+        surface, settings = snapshot.surface, snapshot.settings
+        offered = (name for name, each in EXPERIMENTS.items() if each.applies(surface.study) and not each.own_view)
         self.choice.offer({name: EXPERIMENTS[name].title for name in offered})
         experiment = EXPERIMENTS[self.choice.value]
-        if self.shown != (wanted := (experiment, landscape.truth, landscape.balanced, experiment.needs(settings))):
+        if self.shown != (wanted := (experiment, surface.truth, surface.balanced, experiment.needs(settings))):
             self.shown = wanted
             self.about.setText(experiment.about)
-            self.worker.start(lambda progress: experiment.run(landscape, settings, progress), self.view.draw)
+            self.worker.start(lambda progress: experiment.run(surface, settings, progress), self.view.draw)
 
     def _show_refusal(self, cause: str) -> None:
         self.about.setText(f"Not possible on this study: {cause}.")

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QSplitter
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.panels.domains import DomainsPanel
 from punt_gui.gui.panels.plots import PlotsPanel
-from punt_gui.gui.panels.table import INSPECTORS, PanelTabs
+from punt_gui.gui.panels.registry import INSPECTORS, PanelTabs
 
 
 class Explorer(QSplitter):

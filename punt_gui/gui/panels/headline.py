@@ -3,8 +3,8 @@
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtWidgets import QSizePolicy
 
-from punt_gui.analysis.simulation import is_simulated
-from punt_gui.analysis.summary import details, headline
+from punt_gui.exploring.simulation import is_simulated
+from punt_gui.exploring.summary import details, headline
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.panels.base import Panel
 from punt_gui.gui.widgets import Hint, column, plain_label
@@ -41,5 +41,5 @@ class HeadlinePanel(Panel):
             self._enlarge()
 
     def draw(self, snapshot: Snapshot) -> None:
-        self.summary.setText("Simulated: " * is_simulated(snapshot.landscape.study) + headline(snapshot.outcome))
+        self.summary.setText("Simulated: " * is_simulated(snapshot.surface.study) + headline(snapshot.outcome))
         self.details.setText(details(snapshot.outcome, snapshot.settings))

@@ -1,11 +1,11 @@
 """The kinds of mistake. Choosing one filters the other panels."""
 
-from punt_gui.analysis.confusions import kinds_of_mistake
-from punt_gui.analysis.selection import KINDS
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.listing_view import ListingView
 from punt_gui.gui.panels.base import Panel
 from punt_gui.gui.widgets import Hint, column
+from punt_gui.inspection.confusions import kinds_of_mistake
+from punt_gui.inspection.selection import KINDS
 from punt_gui.session.session import Snapshot
 
 

@@ -3,14 +3,14 @@
 from PySide6.QtGui import QFont, QFontDatabase, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QPlainTextEdit
 
-from punt_gui.analysis.explanation import Hit, nearest_references
-from punt_gui.analysis.table import Table, number
 from punt_gui.core.progress import Progress
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.listing_view import ListingView
 from punt_gui.gui.panels.base import Panel
 from punt_gui.gui.tasks import Worker
 from punt_gui.gui.widgets import Hint, column, row
+from punt_gui.inspection.explanation import Hit, nearest_references
+from punt_gui.plotting.table import Table, number
 from punt_gui.session.session import Snapshot
 
 _MOST = 50
@@ -66,7 +66,7 @@ class NeighboursPanel(Panel):
             return
         self.shown = key
         name, true_class = truth.ids[index], truth.names[truth.classes[index]]
-        hits = nearest_references(snapshot.landscape.study, index)
+        hits = nearest_references(snapshot.surface.study, index)
         rows = [(hit.id, hit.name + " (true)" * (hit.name == true_class), number(hit.score)) for hit in hits[:_MOST]]
         self._listed = hits[:_MOST]
         marked = self._choose(self._reference.id if self._reference else "")
@@ -79,7 +79,7 @@ class NeighboursPanel(Panel):
             return
 
         def work(progress: Progress) -> str:
-            from punt_gui.analysis.alignments import alignment_text
+            from punt_gui.inspection.alignments import alignment_text
 
             return alignment_text(name, true_class, hits, sequences, width)
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
-from punt_gui.analysis.plots import error_plot, flow_plot, heat_map, pinned_curve, share_plot
+from punt_gui.exploring.plots import error_plot, flow_plot, heat_map, pinned_curve, share_plot
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.figure_view import FigureView
 from punt_gui.gui.panels.base import Panel
@@ -66,12 +66,12 @@ class PlotsPanel(Panel):
             self._arrange(plan)
 
     def draw(self, snapshot: Snapshot) -> None:
-        landscape, settings, outcome = snapshot.landscape, snapshot.settings, snapshot.outcome
-        self.error.draw(error_plot(landscape, settings, outcome, snapshot.uncertainty, snapshot.pinned))
-        self.share.draw(share_plot(landscape, settings, outcome))
-        self.heat.draw(heat_map(landscape, settings))
+        surface, settings, outcome = snapshot.surface, snapshot.settings, snapshot.outcome
+        self.error.draw(error_plot(surface, settings, outcome, snapshot.uncertainty, snapshot.pinned))
+        self.share.draw(share_plot(surface, settings, outcome))
+        self.heat.draw(heat_map(surface, settings))
         self.flow.draw(flow_plot(outcome))
-        self.balanced.setChecked(landscape.balanced)
+        self.balanced.setChecked(surface.balanced)
         self.unpin.setVisible(bool(snapshot.pinned))
 
     def _set_balanced(self, on: bool) -> None:
@@ -81,7 +81,7 @@ class PlotsPanel(Panel):
 
     def _pin(self) -> None:
         snapshot = self.controller.snapshot
-        self.controller.session.pin([pinned_curve(snapshot.landscape, snapshot.settings)], snapshot.landscape.balanced)
+        self.controller.session.pin([pinned_curve(snapshot.surface, snapshot.settings)], snapshot.surface.balanced)
         self.controller.refresh()
 
     def _unpin(self) -> None:
@@ -90,10 +90,10 @@ class PlotsPanel(Panel):
 
     def _go_to(self, measure: str, coverage: float, value: float, gesture: object) -> None:
         session = self.controller.session
-        nearest = session.landscape.nearest(session.settings, coverage, measure, value)
+        nearest = session.surface.nearest(session.settings, coverage, measure, value)
         self.controller.adjust(gesture, rho1=nearest.rho1, rho2=nearest.rho2)
 
     def _go_to_cell(self, x: float, y: float, gesture: object) -> None:
         session = self.controller.session
         places = zip(("rho1", "rho2"), session.settings.stages, (x, y), strict=False)
-        self.controller.adjust(gesture, **{field: session.landscape.rho_at(slot, at) for field, slot, at in places})
+        self.controller.adjust(gesture, **{field: session.surface.rho_at(slot, at) for field, slot, at in places})

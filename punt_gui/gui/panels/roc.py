@@ -6,18 +6,18 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
-from punt_gui.analysis.roc import Roc
-from punt_gui.analysis.roc_plots import SWEEPS, RocFigures, RocPlots
-from punt_gui.analysis.roc_sources import BUNDLED, bundled_roc, has_neighbours, study_roc
-from punt_gui.analysis.table import Table
 from punt_gui.core.progress import Progress, silent
+from punt_gui.experiments.lra.auc import Roc
+from punt_gui.experiments.lra.plots import SWEEPS, RocFigures, RocPlots
+from punt_gui.experiments.lra.sources import BUNDLED, bundled_roc, has_neighbours, study_roc
 from punt_gui.gui.controller import Controller
+from punt_gui.gui.dialogs.roc import RocDialog
 from punt_gui.gui.figure_view import STAMP, FigureView
 from punt_gui.gui.panels.base import Panel
 from punt_gui.gui.result_view import TableView
-from punt_gui.gui.roc_dialog import RocDialog
 from punt_gui.gui.tasks import Worker
-from punt_gui.gui.widgets import Choice, Hint, ProgressStrip, column, push_button, row
+from punt_gui.gui.widgets import ComboBox, Hint, ProgressStrip, column, push_button, row
+from punt_gui.plotting.table import Table
 from punt_gui.session.session import Snapshot
 
 QUICK_TRIALS = 100_000  # Up to this many, summed over scorers, a step of β takes less than a frame.
@@ -39,7 +39,7 @@ class RocPanel(Panel):
         self._opened: Roc | None = None
         self._frame: _Frame | None = None
         self._wanted: object = None
-        self.source, self.scorer, self.task = (Choice(name, {}) for name in ("Tasks", "Scorer", "Task"))
+        self.source, self.scorer, self.task = (ComboBox(name, {}) for name in ("Tasks", "Scorer", "Task"))
         self.every = QCheckBox("All")
         self.every.setToolTip("Draw every task's curve")
         self.about, self.table = Hint(), TableView(controller.write)
@@ -71,7 +71,7 @@ class RocPanel(Panel):
         self.setLayout(column(top, self.about, self._plots, stretch=2, gap=3))
 
     def draw(self, snapshot: Snapshot) -> None:
-        study, truth, settings = snapshot.landscape.study, snapshot.landscape.truth, snapshot.settings
+        study, truth, settings = snapshot.surface.study, snapshot.surface.truth, snapshot.settings
         sources = {STUDY: "This study's families"} if has_neighbours(study) else {}
         self.source.offer(sources | {BUNDLED: "3PGK (bundled)"} | ({OPENED: "Opened tasks"} if self._opened else {}))
         source, opened, old, every = self.source.value, self._opened, self._frame, self.every.isChecked()
@@ -128,7 +128,7 @@ class RocPanel(Panel):
         self.about.setText(f"Not possible on this study: {cause}. The bundled 3PGK tasks are in the list above.")
         self._offer_choices(False)
 
-    def _pick(self, choice: Choice, at: int) -> None:
+    def _pick(self, choice: ComboBox, at: int) -> None:
         choice.setCurrentIndex(at)
         self.draw(self.controller.snapshot)
 

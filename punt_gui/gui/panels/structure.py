@@ -1,10 +1,10 @@
 """One domain's Cα trace, superposed on its best hit."""
 
-from punt_gui.analysis.explanation import nearest_references
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.panels.base import Panel
 from punt_gui.gui.trace_view import TraceView
 from punt_gui.gui.widgets import column
+from punt_gui.inspection.explanation import nearest_references
 from punt_gui.session.session import Snapshot
 
 
@@ -15,7 +15,7 @@ class StructurePanel(Panel):
         self.setLayout(column(self.view))
 
     def draw(self, snapshot: Snapshot) -> None:
-        study, index = snapshot.landscape.study, snapshot.domain
+        study, index = snapshot.surface.study, snapshot.domain
         if index is None or self.shown == (study, index):
             return
         self.shown = study, index

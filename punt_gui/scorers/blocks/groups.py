@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from punt_gui.compute.cache import Cache, key_of
 from punt_gui.core.arrays import Ints
 from punt_gui.scorers.base import Domains
-from punt_gui.scorers.blocks.cache import Cache, key_of
 
 TYPICAL_LENGTH = 200
 

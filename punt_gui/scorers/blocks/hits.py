@@ -6,7 +6,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints, run_starts
 from punt_gui.core.sparse import Sparse
-from punt_gui.scorers.blocks.stripes import Stripe
+from punt_gui.scorers.blocks.row_blocks import RowBlock
 
 PER_CLASS = 3  # No class score takes more.
 
@@ -34,12 +34,12 @@ def best_columns(scores: Floats, higher_is_better: bool, keep: int | None, class
 
 
 def best_hits(
-    stripes: Iterable[Stripe], names: Ints, higher_is_better: bool, keep: int | None, classes: Ints | None = None
+    row_blocks: Iterable[RowBlock], names: Ints, higher_is_better: bool, keep: int | None, classes: Ints | None = None
 ) -> Sparse:
     """The stripes' `best_columns`, with target i as column `names[i]`."""
     hits = {}
-    for stripe in stripes:
-        for row, scores in zip(stripe.rows, stripe.scores, strict=True):
+    for row_block in row_blocks:
+        for row, scores in zip(row_block.rows, row_block.scores, strict=True):
             best = np.sort(best_columns(scores, higher_is_better, keep, classes))
             hits[row] = names[best].astype(np.int32), scores[best]
     return Sparse.from_rows([hits[row] for row in range(len(hits))])

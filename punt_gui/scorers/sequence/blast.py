@@ -5,8 +5,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-from punt_gui.scorers.base import Arrays, Domains, SearchScorer
-from punt_gui.scorers.programs import Program
+from punt_gui.compute.programs import Program
+from punt_gui.core.arrays import Arrays
+from punt_gui.scorers.base import Domains, SearchScorer
 from punt_gui.scorers.sequence.search_files import hit_arrays, search_folder
 from punt_gui.study.scores import Source
 

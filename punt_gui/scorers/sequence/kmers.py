@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from punt_gui.compute.compiled import compiled
 from punt_gui.core.arrays import Floats, Ints
-from punt_gui.scorers.compiled import compiled
 
 COMMON = 12  # A k-mer is common if more than one row in this many has it.
 

@@ -10,13 +10,13 @@ from dataclasses import dataclass, replace
 import numba
 import numpy as np
 
+from punt_gui.compute.compiled import compiled
 from punt_gui.core.arrays import Floats, Ints
 from punt_gui.scorers.base import Domains, PairScorer
-from punt_gui.scorers.compiled import compiled
 from punt_gui.scorers.sequence.substitution import BLOSUM62, encode_all
 from punt_gui.study.scores import Source
 
-LANES = 32
+SIMD_WIDTH = 32
 _STEP = 2.0**400  # The ratio between one exponent and the next.
 
 
@@ -57,17 +57,17 @@ def _log_kernels(
     queries: Ints, query_starts: Ints, targets: Ints, starts: Ints, match: Floats, opening: float, extension: float
 ) -> Floats:
     logs = np.empty((len(query_starts) - 1, len(starts) - 1))
-    for first in range(0, logs.shape[1], LANES):
-        edges = starts[first : first + LANES + 1]
+    for first in range(0, logs.shape[1], SIMD_WIDTH):
+        edges = starts[first : first + SIMD_WIDTH + 1]
         lengths = np.diff(edges)
         # By target position, query letter and target. Past a target's end nothing matches.
-        weights = np.zeros((lengths.max(), len(match), LANES))
+        weights = np.zeros((lengths.max(), len(match), SIMD_WIDTH))
         for lane, length in enumerate(lengths):
             for j in range(length):
                 weights[j, :, lane] = match[targets[edges[lane] + j]]
         for row in range(len(logs)):
             query = queries[query_starts[row] : query_starts[row + 1]]
-            sums = _sums(query, weights, opening, extension) if len(lengths) > 2 else np.full(LANES, np.inf)
+            sums = _sums(query, weights, opening, extension) if len(lengths) > 2 else np.full(SIMD_WIDTH, np.inf)
             for lane in range(len(lengths)):
                 if np.isfinite(sums[lane]):
                     logs[row, first + lane] = math.log1p(sums[lane])
@@ -80,8 +80,11 @@ def _log_kernels(
 @compiled(fastmath={"contract"})
 def _sums(query: Ints, weights: Floats, opening: float, extension: float) -> Floats:
     """Σ M for each lane."""
-    totals, gaps = np.zeros((len(query), LANES)), np.zeros((len(query), LANES))  # M + X + Y, and the next Y.
-    sums, diagonal, x = np.zeros(LANES), np.zeros(LANES), np.zeros(LANES)
+    totals, gaps = (
+        np.zeros((len(query), SIMD_WIDTH)),
+        np.zeros((len(query), SIMD_WIDTH)),
+    )  # M + X + Y, and the next Y.
+    sums, diagonal, x = np.zeros(SIMD_WIDTH), np.zeros(SIMD_WIDTH), np.zeros(SIMD_WIDTH)
     for j in range(len(weights)):
         diagonal[:] = 0
         x[:] = 0

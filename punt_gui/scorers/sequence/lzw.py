@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numba
 import numpy as np
 
+from punt_gui.compute.compiled import compiled
 from punt_gui.core.arrays import Ints
-from punt_gui.scorers.compiled import compiled
 from punt_gui.scorers.domain import LETTERS
 from punt_gui.scorers.sequence.compression import CompressionDistance
 from punt_gui.scorers.sequence.substitution import encode_all

@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from punt_gui.core.arrays import Floats
-from punt_gui.scorers.base import Arrays, Domains, SearchScorer
-from punt_gui.scorers.programs import Program
+from punt_gui.compute.programs import Program
+from punt_gui.core.arrays import Arrays, Floats
+from punt_gui.scorers.base import Domains, SearchScorer
 from punt_gui.scorers.sequence.search_files import evalue_similarity, hit_arrays, search_folder
 from punt_gui.study.scores import Source
 

@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from punt_gui.compute.cache import key_of
+from punt_gui.compute.programs import Program
+from punt_gui.compute.runner import Runner
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.fasta import iter_fasta
-from punt_gui.scorers.blocks.cache import key_of
 from punt_gui.scorers.inputs import protein
-from punt_gui.scorers.programs import Program
-from punt_gui.scorers.runner import Runner
 from punt_gui.scorers.sequence.blast import MAKEBLASTDB
 
 BLASTDBCMD = Program("blastdbcmd", MAKEBLASTDB.debian, MAKEBLASTDB.conda)

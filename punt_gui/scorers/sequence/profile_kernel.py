@@ -4,10 +4,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Floats, offsets
 from punt_gui.scorers.base import Domains, PairScorer
-from punt_gui.scorers.blocks.stripes import searches
-from punt_gui.scorers.runner import Runner
+from punt_gui.scorers.blocks.row_blocks import searches
 from punt_gui.scorers.sequence.kmers import Counts, count_kmers, dot_products
 from punt_gui.scorers.sequence.psiblast import PsiBlast
 from punt_gui.study.scores import Source

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from punt_gui.core.arrays import Floats
-from punt_gui.scorers.base import Arrays, Domains, SearchScorer
+from punt_gui.core.arrays import Arrays, Floats
+from punt_gui.scorers.base import Domains, SearchScorer
 from punt_gui.scorers.domain import AMINO_ACIDS
 from punt_gui.scorers.sequence.blast import MAKEBLASTDB, MAX_HITS, PSIBLAST, blast_folder, last_round
 from punt_gui.scorers.sequence.search_files import evalue_similarity, hit_arrays

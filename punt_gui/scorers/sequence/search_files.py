@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from punt_gui.core.arrays import Floats
+from punt_gui.core.arrays import Arrays, Floats
 from punt_gui.core.sparse import Cells, Sparse, cells_of
-from punt_gui.scorers.base import Arrays, Domains
+from punt_gui.scorers.base import Domains
 
 
 @contextmanager

@@ -10,11 +10,11 @@ from scoring_matrices import ScoringMatrix
 from punt_gui.core.arrays import Floats, Ints, offsets
 from punt_gui.core.errors import PuntError
 from punt_gui.scorers.base import Domains, PairScorer
-from punt_gui.scorers.structure.lanes import blank, groups, kernel, larger, load, store, zeros
+from punt_gui.scorers.structure.simd import blank, groups, kernel, larger, load, store, zeros
 from punt_gui.study.scores import Source
 
 if TYPE_CHECKING:
-    from punt_gui.scorers.runner import Runner
+    from punt_gui.compute.runner import Runner
 
 ALPHABET = "ACDEFGHIKLMNPQRSTVWYX"  # Of both the states and the amino acids. X scores 0 with anything.
 SIZE = len(ALPHABET)

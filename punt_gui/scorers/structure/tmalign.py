@@ -7,12 +7,12 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from punt_gui.compute.programs import Program
 from punt_gui.core.arrays import Floats
 from punt_gui.core.errors import PuntError
-from punt_gui.formats.structures_pdb import Trace, pdb_text
+from punt_gui.formats.structures.pdb import Trace, pdb_text
 from punt_gui.scorers.base import Domains, Reranker, Scorer
 from punt_gui.scorers.domain import Domain
-from punt_gui.scorers.programs import Program
 from punt_gui.scorers.structure.mammoth import Mammoth
 from punt_gui.study.scores import Source
 

@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from benchmarks.sequence_scorers import plain_log_kernel
 from punt_gui.scorers.domain import AMINO_ACIDS
+from punt_gui.scorers.registry import make_scorer
 from punt_gui.scorers.sequence.alignment import align
 from punt_gui.scorers.sequence.substitution import BLOSUM62, encode
-from punt_gui.scorers.table import make_scorer
 from tests.scorers.proteins import domains_of, mutated, random_sequence, sequences
 
 MATRIX = substitution_matrices.load("BLOSUM62")

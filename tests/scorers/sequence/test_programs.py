@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import punt_gui
+from punt_gui.compute.programs import STOP, Program
 from punt_gui.core.errors import Cancelled, PuntError
 from punt_gui.scorers.domain import Domain
-from punt_gui.scorers.programs import STOP, Program
 from punt_gui.scorers.sequence.psiblast import PsiBlast
 from tests.scorers.proteins import dense, domains_of, needs_blast, needs_mmseqs, proteins, write_fasta
 

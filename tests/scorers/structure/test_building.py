@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 from punt_gui.core.sparse import cells_of
-from punt_gui.formats.structures import read_structures
-from punt_gui.formats.structures_pdb import Trace, pdb_text
-from punt_gui.scorers.new_domains import score_new
-from punt_gui.study.bundled import load_study
+from punt_gui.formats.structures.pdb import Trace, pdb_text
+from punt_gui.formats.structures.reader import read_structures
+from punt_gui.models.new_domains import score_new
+from punt_gui.study.store.bundled import load_study
 from tests.scorers.structure.chains import fold, moved
 
 

@@ -5,9 +5,9 @@ from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
 from punt_gui.core.errors import PuntError
-from punt_gui.scorers.structure.lanes import WIDTH
 from punt_gui.scorers.structure.mammoth import Mammoth, significance
 from punt_gui.scorers.structure.maxsub import max_sub
+from punt_gui.scorers.structure.simd import WIDTH
 from punt_gui.scorers.structure.superpose import superpose
 from punt_gui.scorers.structure.windows import align_windows, unit_vectors
 from tests.scorers.structure.chains import domains, fold, moved
@@ -25,8 +25,8 @@ def similarities(a, b):
     covariance = np.einsum("ixk,jyk->ijxy", u, v)
     values = np.linalg.svd(covariance, compute_uv=False)
     values[..., 2] *= np.sign(np.linalg.det(covariance))
-    urms, chance = np.sqrt(np.maximum(2 - 2 * values.sum(axis=-1) / 7, 0)), np.sqrt(2 - 2.84 / np.sqrt(7))
-    return np.maximum(0, 10 * (chance - urms) / chance)
+    urms, probability = np.sqrt(np.maximum(2 - 2 * values.sum(axis=-1) / 7, 0)), np.sqrt(2 - 2.84 / np.sqrt(7))
+    return np.maximum(0, 10 * (probability - urms) / probability)
 
 
 def best_global_score(similar):

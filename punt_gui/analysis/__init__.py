@@ -1,1 +1,0 @@
-"""Whole results: curves, tuning, inspection and reports."""

@@ -1,0 +1,1 @@
+"""Where long work runs and is kept: threads, a cluster, outside programs and the cache."""

@@ -1,0 +1,1 @@
+"""The papers' experiments, the new-release test and the report."""

@@ -1,0 +1,1 @@
+"""The LRA paper's ROC tasks."""

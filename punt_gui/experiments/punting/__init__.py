@@ -1,0 +1,1 @@
+"""The punting paper's experiments."""

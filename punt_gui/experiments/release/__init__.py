@@ -1,0 +1,1 @@
+"""Testing a study on a later release of its database."""

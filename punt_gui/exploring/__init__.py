@@ -1,0 +1,1 @@
+"""Error against coverage over every setting, with its uncertainty and its plots."""

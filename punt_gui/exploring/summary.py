@@ -1,0 +1,94 @@
+"""A study, a setting and its outcome, in words."""
+
+import shlex
+from collections.abc import Sequence
+
+import numpy as np
+
+from punt_gui.core.sparse import Sparse
+from punt_gui.plotting.table import percent
+from punt_gui.study.confidence import measure_name
+from punt_gui.study.labels import SPLITS, Labels
+from punt_gui.study.outcome import Outcome
+from punt_gui.study.settings import METHOD_NAMES, Settings
+from punt_gui.study.study import SCORER_NAMES, Study
+
+KIND_NAMES = {"class": "class-specific", "single": "single", "shrunk": "shrunk"}
+
+
+def headline(outcome: Outcome) -> str:
+    if not outcome.answered:
+        return "No domain is answered" if outcome.n_test else "This study has no test domains"
+    text = f"{percent(outcome.coverage)} answered · {percent(outcome.error)} of those wrong"
+    return f"{text} · {percent(outcome.svm_share)} by the SVM" if "svm" in outcome.slots else text
+
+
+def details(outcome: Outcome, settings: Settings) -> str:
+    parts = [
+        f"{outcome.answered:,} of {outcome.n_test:,} test domains get a class, {outcome.wrong:,} of them a wrong one."
+    ]
+    placed, misplaced = outcome.fold_answers()
+    if placed:
+        parts.append(f"Placed in a fold only: {placed:,} more ({misplaced:,} wrongly).")
+    if settings.overrides:
+        parts.append(f"Class overrides: {len(settings.overrides):,}.")
+    if outcome.truth.n_corrected:
+        parts.append(f"Corrected labels: {outcome.truth.n_corrected:,}.")
+    return " ".join(parts)
+
+
+def describe_method(settings: Settings) -> str:
+    """All of a setting but its ρ."""
+    parts = [METHOD_NAMES[settings.direction], KIND_NAMES[settings.thresholds]]
+    if slots := [slot.upper() for slot in settings.stages if settings.uses_lra(slot)]:
+        parts.append(f"LRA on {' and '.join(slots)}, {'log ' * (settings.beta_family == 'log')}β = {settings.beta:g}")
+    return ", ".join(parts + ["3NN"] * (settings.neighbours == 3))
+
+
+def describe_settings(settings: Settings) -> str:
+    rhos = [f"{name} = {rho:g}" for name, rho in zip(("ρ₁", "ρ₂"), settings.rhos.values(), strict=False)]
+    return ", ".join([describe_method(settings), *rhos])
+
+
+def command_line(command: str, study: str, settings: Settings, *more: str, fields: Sequence[str] = ()) -> str:
+    """The `punt` command that works at this setting, or at some `fields` of it, quoted for a shell."""
+    fields = fields or [name for name in vars(settings) if name != "overrides"]
+    words = [word for name in fields for word in (f"--{name.replace('_', '-')}", str(getattr(settings, name)))]
+    for each in settings.overrides:
+        cutoff = ["punt", ""] if each.cutoff is None else [repr(each.cutoff), each.units]
+        words.append(f"--override={each.scorer}:{each.name}={':'.join(filter(None, cutoff))}")
+    return shlex.join(["punt", command, f"./{study}" if study.startswith("-") else study, *words, *more])
+
+
+def _families(labels: Labels) -> str:
+    count = len(set(labels.families) - {""})
+    if labels.unit == "rows":
+        return f"{'about one for each row' if count else 'none given'}; single rows are held out"
+    if labels.unit == "families":
+        held = "test families are held out" if labels.families_held_out else "test rows share families with references"
+        return f"{count:,}; {held}"
+    held = "test groups are held out" if labels.families_held_out else "test rows share groups with references"
+    return f"none to hold out; {count:,} groups of relatives stand in for them, and {held}"
+
+
+def study_facts(study: Study) -> dict[str, str]:
+    labels = study.labels
+    sizes = ", ".join(f"{n:,} {name}" for name, n in zip(SPLITS, np.bincount(labels.splits, minlength=3), strict=True))
+    facts = {
+        "title": study.title,
+        "domains": f"{len(labels):,} ({sizes})",
+        "classes": f"{len(set(labels.classes)):,}",
+        "families": _families(labels),
+    }
+    for slot, scores in study.scorers.items():
+        values = scores.matrix.values if isinstance(scores.matrix, Sparse) else scores.matrix
+        size = f"{values.size:,} pairwise scores" if scores.pairwise else f"a table of {len(scores.targets):,} classes"
+        kind = f"{measure_name(scores.measure)}, {'higher' if scores.higher_is_better else 'lower'} is better"
+        facts[SCORER_NAMES[slot]] = f"{size} ({kind}). {scores.source}".strip()
+    extras = [
+        f"{name} for {len(held):,} domains"
+        for name in ("sequences", "descriptions", "coordinates")
+        if (held := getattr(study, name))
+    ]
+    facts["also holds"] = ", ".join(extras + ["a model for new domains"] * bool(study.model)) or "nothing more"
+    return facts | {f"source of the {part}": str(source) for part, source in study.sources.items()}

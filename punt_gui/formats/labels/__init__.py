@@ -1,0 +1,1 @@
+"""Labels, from tables and from the structure databases' lists."""

@@ -1,0 +1,138 @@
+"""The lists that the structure databases publish: SCOP, SCOPe, SCOP2, CATH and ECOD, and ASTRAL's headers."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import NamedTuple
+
+from punt_gui.formats.fasta import is_fasta, records
+from punt_gui.formats.options import LabelOptions
+from punt_gui.formats.source import Input
+from punt_gui.formats.tables.cells import key
+
+SCOP_CODE = re.compile(r"[a-z]\.\d+\.\d+(?:\.\d+)?", re.I)
+_HEADER_CODE = re.compile(r"(?:^|[ /|])([a-z]\.\d+\.\d+\.\d+)(?=$|[ /|])")
+_CATH_ROW = re.compile(r"\w{7}(?:\s+\d+){10}\s+[\d.]+")
+_SCOP_ROW = re.compile(r"\S+\s+\w{4}\s+\S+\s+[a-z]\.\d+\.\d+\.\d+\s+\d+(?:\s+cl=\S+)?")
+_SCOP_DESCRIPTION = re.compile(r"\d+\s+(?:cl|cf|sf|fa|dm|sp|px)\s+[a-z](?:\.\d+)*\s")
+_SCOP2_CODES = re.compile(r"\bCF=(\d+),SF=(\d+),FA=(\d+)$")
+
+
+class ListedDomain(NamedTuple):
+    """One domain. `levels` are its fold, superfamily and family, or "" where it has none."""
+
+    line: int
+    id: str
+    levels: tuple[str, str, str]
+    sequence: str = ""
+    description: str = ""
+
+
+def scop_levels(code: str) -> tuple[str, str, str]:
+    parts = code.lower().split(".")
+    return ".".join(parts[:2]), ".".join(parts[:3]), ".".join(parts) if len(parts) > 3 else ""
+
+
+def _rows(source: Input) -> Iterator[tuple[int, str]]:
+    return ((number, line) for number, line in source.lines() if line[0] != "#")
+
+
+def _first_row(source: Input) -> str:
+    return next((line.strip() for line in source.head if line.strip() and line[0] != "#"), "")
+
+
+def _astral(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
+    for record in records(source):
+        header = f"{record.id} {record.description}"
+        code = _HEADER_CODE.search(header, 1)
+        if not code:
+            cause = f"the header of {record.id} has no SCOP code such as a.1.1.2; give the classes in a table"
+            raise source.refusal(cause, record.line)
+        name = record.id[: code.start()]
+        yield ListedDomain(record.line, name, scop_levels(code[1]), record.sequence, header[code.end() :].strip())
+
+
+def _scop(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
+    for number, line in _rows(source):
+        if not _SCOP_ROW.fullmatch(line):
+            raise source.refusal("this is not a row of SCOP's dir.cla list (the file looks cut short)", number)
+        fields = line.split()
+        yield ListedDomain(number, fields[0], scop_levels(fields[3]))
+
+
+def _scop_descriptions(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
+    for number, line in _rows(source):
+        fields = line.split()
+        if len(fields) < 4 or (fields[1] == "px" and not SCOP_CODE.fullmatch(fields[2])):
+            raise source.refusal("this is not a row of SCOP's dir.des list (the file looks cut short)", number)
+        if fields[1] == "px":
+            yield ListedDomain(number, fields[3], scop_levels(fields[2]))
+
+
+def _scop2(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
+    at = 5 if key(str(options.id_column)) in ("sfdomid", "6") else 0
+    for number, line in _rows(source):
+        fields, codes = line.split(), _SCOP2_CODES.search(line)
+        if len(fields) != 11 or not codes:
+            raise source.refusal("this is not a row of SCOP2's scop-cla list (the file looks cut short)", number)
+        yield ListedDomain(number, fields[at], (codes[1], codes[2], codes[3]))
+
+
+def _cath(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
+    for number, line in _rows(source):
+        if not _CATH_ROW.fullmatch(line):
+            raise source.refusal("this is not a row of CATH's domain list (the file looks cut short)", number)
+        name, *codes = line.split()
+        yield ListedDomain(number, name, (".".join(codes[:3]), ".".join(codes[:4]), ".".join(codes[:5])))
+
+
+def _fields(line: str, separator: str) -> list[str]:
+    """ECOD's own list has tabs, and quotes that do not always pair up. A spreadsheet saves it with commas."""
+    fields = line.split("\t") if separator == "\t" else next(csv.reader([line[:100_000]], delimiter=separator), [])
+    return [field.strip('" ') for field in fields]
+
+
+def _ecod_header(source: Input) -> tuple[int, str, list[str]]:
+    """Its line, its separator, and its names in lower case with underscores."""
+    for number, line in enumerate(source.head[:100], 1):
+        for separator in "\t,;" if "ecod" in line.lower() else "":
+            names = [re.sub(r"\W+", "_", name.lstrip("# ").lower()) for name in _fields(line, separator)]
+            if "ecod_domain_id" in names and {"f_id", "t_id"} & set(names):
+                return number, separator, names
+    return 0, "", []
+
+
+def _ecod(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
+    start, separator, names = _ecod_header(source)
+    id_column = "uid" if "uid" in names and key(str(options.id_column)) in ("uid", "1") else "ecod_domain_id"
+    needed = max(at for at, name in enumerate(names) if name in ("ecod_domain_id", "f_id", "t_id"))
+    for number, line in _rows(source):
+        if number <= start:
+            continue
+        fields = _fields(line, separator)
+        row = dict(zip(names, chain(fields, [""] * len(names)), strict=False))
+        codes = (row.get("f_id") or row.get("t_id", "")).split(".")
+        if len(fields) <= needed or len(codes) < 3:
+            raise source.refusal("this is not a row of ECOD's domain list (the file looks cut short)", number)
+        if "f_id" not in row and row.get("f_name", "") not in ("", "F_UNCLASSIFIED"):
+            codes.append(row["f_name"])
+        family = ".".join(codes) if len(codes) > 3 else ""
+        yield ListedDomain(number, row[id_column], (codes[0], ".".join(codes[:2]), family))
+
+
+class Hierarchy(NamedTuple):
+    format: str
+    recognise: Callable[[Input], object]
+    read: Callable[[Input, LabelOptions], Iterator[ListedDomain]]
+    overlaps: bool = False  # Whether a domain may rightly be in several classes.
+
+
+HIERARCHIES = (
+    Hierarchy("FASTA with ASTRAL headers", is_fasta, _astral),
+    Hierarchy("ECOD domain list", lambda source: _ecod_header(source)[0], _ecod),
+    Hierarchy("SCOP dir.cla list", lambda source: _SCOP_ROW.fullmatch(_first_row(source)), _scop),
+    Hierarchy("SCOP dir.des list", lambda source: _SCOP_DESCRIPTION.match(_first_row(source)), _scop_descriptions),
+    Hierarchy("SCOP2 scop-cla list", lambda source: _SCOP2_CODES.search(_first_row(source)), _scop2, overlaps=True),
+    Hierarchy("CATH domain list", lambda source: _CATH_ROW.fullmatch(_first_row(source)), _cath),
+)

@@ -1,0 +1,1 @@
+"""Protein backbones and 3Di strings."""

@@ -1,0 +1,74 @@
+"""Structures, from a folder or archive of PDB and mmCIF files, or as 3Di strings in FASTA."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path, PurePath
+from typing import NamedTuple
+
+import numpy as np
+import webencodings
+
+from punt_gui.core.errors import PuntError
+from punt_gui.core.progress import Progress, silent
+from punt_gui.formats.source import name_fault, open_input
+from punt_gui.formats.structures.atoms import read_backbone
+from punt_gui.formats.structures.files import Member, members
+from punt_gui.formats.structures.states import read_states, states_of
+
+_ENDING = re.compile(r"(?<=.)(\.(pdb\d*|ent|brk|cif|mmcif|pdbx))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Structure:
+    id: str
+    description: str  # The rest of a FASTA header, or the SCOP family in an ASTRAL file's remarks.
+    sequence: str  # "" if only 3Di states were given.
+    states: str
+    trace: np.ndarray | None = None  # Cα coordinates: float32, shape (residues, 3).
+
+
+class Structures(NamedTuple):
+    domains: list[Structure]  # Sorted by id.
+    skipped: list[str]  # "file: reason", for each file that could not be used.
+
+
+def read_structures(path: str | Path, sequences: str | Path | None = None, progress: Progress = silent) -> Structures:
+    """Each coordinate file is one domain, named as the file is. `sequences` gives 3Di strings their amino acids."""
+    path = Path(path)
+    if _is_fasta(path):
+        records = read_states(path, sequences, progress)
+        domains = [Structure(one.id, one.description, letters, one.sequence) for one, letters in records]
+        return Structures(sorted(domains, key=lambda domain: domain.id), [])
+    if sequences is not None:
+        raise PuntError(f"{sequences}: amino acids go only with a FASTA file of 3Di strings, which {path} is not")
+    found: dict[str, tuple[str, Structure]] = {}
+    skipped = []
+    for member in members(path):
+        progress(f"Reading {path.name}", member.done)
+        try:
+            structure = _structure(member)
+        except PuntError as error:
+            skipped.append(f"{member.name.encode(errors='replace').decode()}: {error}")
+            continue
+        name, first = found.setdefault(structure.id, (member.name, structure))
+        if first.sequence != structure.sequence or not np.array_equal(first.trace, structure.trace):  # type: ignore[arg-type]
+            raise PuntError(f"{path}: {name} and {member.name} give the id {structure.id} two different structures")
+    if not found:
+        raise PuntError(f"{path}: there is no usable PDB or mmCIF file" + "".join(f"\n  {why}" for why in skipped[:5]))
+    return Structures([found[name][1] for name in sorted(found)], sorted(skipped))
+
+
+def _is_fasta(path: Path) -> bool:
+    if path.is_dir():
+        return False
+    with open_input(path) as source:
+        start, _ = webencodings.decode(next(source.blocks(4096), b""), "utf-8")
+        return bool(re.match(r"(\s|[#;].*\n)*>", start))
+
+
+def _structure(member: Member) -> Structure:
+    name = _ENDING.sub("", PurePath(member.name).name, count=1)
+    if fault := name_fault(name) if name.isprintable() else "its name holds a character that is not printable":
+        raise PuntError(fault)
+    sequence, atoms, family = read_backbone(member.read())
+    return Structure(name, family, sequence, states_of(atoms), atoms[:, 0].astype(np.float32))

@@ -1,0 +1,1 @@
+"""Tables in text, workbooks and data frames."""

@@ -1,0 +1,1 @@
+"""Making a study of what was read: joining ids, settling what a score means, and finding leaks."""

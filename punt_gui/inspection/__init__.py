@@ -1,0 +1,1 @@
+"""Why domains got their answers: lists, confusions, explanations and alignments."""

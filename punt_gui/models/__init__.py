@@ -1,0 +1,1 @@
+"""Building a study: its nearest neighbour, its SVMs and its fused model."""

@@ -1,0 +1,1 @@
+"""The fused model, which turns every scorer's evidence into class probabilities."""

@@ -1,0 +1,42 @@
+"""Sequences that are no domains, which a build scores so that a policy can learn what such scores look like."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from punt_gui.compute.runner import Runner
+from punt_gui.models.new_domains import StudyScorer
+from punt_gui.scorers.base import Domains
+from punt_gui.scorers.domain import AMINO_ACIDS, Domain
+from punt_gui.study.study import Study
+
+FEWEST, MOST = 250, 500  # In between, there is one for every ten references.
+LONGEST = 500
+BIASED_SHARE = 0.2  # These have a composition of their own, as linkers and disordered stretches have.
+
+
+def junk_sequences(references: Domains, seed: int) -> list[Domain]:
+    """Shuffled references, and random sequences of a biased composition."""
+    random, junk = np.random.default_rng(seed), []
+    for number in range(np.clip(len(references) // 10, FEWEST, MOST)):
+        model = references[int(random.integers(len(references)))]
+        order = random.permutation(len(model))[:LONGEST]
+        sequence, states = (
+            "".join(text[at] for at in order) if text else "" for text in (model.sequence, model.states)
+        )
+        if sequence and random.random() < BIASED_SHARE:
+            composition = random.dirichlet(np.full(len(AMINO_ACIDS), 1.0))
+            sequence = "".join(random.choice(list(AMINO_ACIDS), len(order), p=composition))
+        junk.append(Domain(f"junk{number}", sequence, states))
+    return junk
+
+
+def with_junk(study: Study, runner: Runner, seed: int) -> Study:
+    """The built study with each scorer's scores for junk, unless it is one of coordinates."""
+    if study.coordinates:
+        return study
+    scorer = StudyScorer(study, study.scorers, runner)
+    scored = scorer.score(junk_sequences([scorer.database[row] for row in study.labels.reference_rows], seed))
+    slots: dict[str, Any] = {slot: replace(study.scorers[slot], junk=scores.matrix) for slot, scores in scored.items()}
+    return replace(study, **slots)

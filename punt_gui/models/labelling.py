@@ -1,0 +1,99 @@
+"""Gives domains their classes, families and splits."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from punt_gui.compute.runner import Runner
+from punt_gui.core.arrays import strings
+from punt_gui.core.errors import PuntError
+from punt_gui.core.progress import Note, Progress
+from punt_gui.formats.ids import join_ids
+from punt_gui.formats.labels.hierarchies import SCOP_CODE, scop_levels
+from punt_gui.formats.labels.reader import LabelSet, read_labels
+from punt_gui.formats.options import LEVELS, LabelOptions
+from punt_gui.formats.tables.cells import examples
+from punt_gui.importing.leaks import identical_sequences, shared_families
+from punt_gui.models.recipe import Recipe
+from punt_gui.scorers.base import Domains
+from punt_gui.scorers.blocks.hits import best_hits
+from punt_gui.scorers.blocks.row_blocks import row_blocks
+from punt_gui.scorers.domain import Domain
+from punt_gui.study.groups import find_groups
+from punt_gui.study.labels import Labels
+from punt_gui.study.scores import Scores
+from punt_gui.study.split import split_by_groups
+from punt_gui.study.store.bundled import bundled_studies, load_study
+
+
+def names_a_study(labels: Any) -> bool:
+    if not isinstance(labels, str | Path):
+        return False
+    return Path(labels).suffix == ".punt" or (str(labels) in bundled_studies() and not Path(labels).is_file())
+
+
+def find_labels(labels: Any, domains: Domains, path: Path, options: LabelOptions, progress: Progress) -> LabelSet:
+    """From what `read_labels` takes, from a study or, if `labels` is None, from the domains' own file at `path`."""
+    if names_a_study(labels):
+        return replace(read_labels(load_study(labels, progress).labels), name=str(labels))
+    if labels is None and domains[0].has("trace"):
+        coded = [domain for domain in domains if SCOP_CODE.fullmatch(domain.description)]
+        if not coded:
+            raise PuntError(f"{path}: no file has a SCOP family in its remarks; give the classes with --labels")
+        levels = np.array([scop_levels(domain.description) for domain in coded])
+        classes = levels[:, LEVELS.index(options.level or "superfamily")]
+        columns = {"id": [domain.id for domain in coded], "class": classes.tolist(), "family": levels[:, -1].tolist()}
+        return replace(read_labels(columns), name=str(path))
+    return read_labels(path if labels is None else labels, options, progress)
+
+
+def label_domains(
+    domains: Domains, found: LabelSet, path: Path, recipe: Recipe, note: Note, runner: Runner | None = None
+) -> tuple[list[Domain], Labels, str]:
+    """The labelled domains, in order of id and named as in the labels; their labels; and how those were split."""
+    for remark in found.notes:
+        note(remark)
+    rows = join_ids((domain.id for domain in domains), found.ids)
+    owners: dict[int, Domain] = {}
+    for row, domain in zip(rows.tolist(), domains, strict=True):
+        if row >= 0 and owners.setdefault(row, domain) is not domain:
+            raise PuntError(f"{path}: both {owners[row].id} and {domain.id} stand for the label {found.ids[row]}")
+    if not owners:
+        raise PuntError(
+            f"{path}: none of its ids ({examples(domain.id for domain in domains)}) "
+            f"is in {found.name} ({examples(found.ids)})"
+        )
+    if unlabelled := [domain.id for row, domain in zip(rows, domains, strict=True) if row < 0]:
+        note(f"{len(unlabelled):,} domains of {path.name} have no label and are left out: {examples(unlabelled)}")
+    if absent := [name for row, name in enumerate(found.ids) if row not in owners]:
+        note(f"{len(absent):,} labelled ids are not in {path.name} and are left out: {examples(absent)}")
+    if found.splits is not None and recipe.open_set:
+        raise PuntError(f"{found.name}: these labels have their own split, so there is no open-set split to make")
+
+    order = np.array(sorted(owners, key=found.ids.__getitem__))
+    splits = None if found.splits is None else found.splits[order]
+    present = replace(
+        found, ids=found.ids[order], classes=found.classes[order], families=found.families[order], splits=splits
+    )
+    split = present.split(recipe.seed, recipe.open_set, recipe.keep_automatic)
+    named = [replace(owners[row], id=found.ids[row]) for row in order[split.kept].tolist()]
+    sequences = {domain.id: domain.sequence for domain in named if domain.sequence}
+    doubts: list[str] = []
+    if split.by_rows:
+        runner = runner or Runner()
+        hits = None if len(sequences) == len(named) else _hits_among(named, recipe, runner)
+        groups = find_groups(split.labels, sequences, hits, runner.progress)
+        split, doubts = split_by_groups(split, groups, recipe.seed, recipe.open_set)
+    for warning in (doubts or shared_families(split.labels)) + identical_sequences(split.labels, sequences):
+        note(warning)
+    return named, split.labels, split.summary
+
+
+def _hits_among(domains: Domains, recipe: Recipe, runner: Runner) -> Scores:
+    """All against all by the recipe's first scorer. The build then finds these scores in the cache."""
+    scorer = next(iter(recipe.resolved(domains).scorers(runner).values()))
+    ready, higher = scorer.prepare(domains, domains, runner), scorer.higher_is_better
+    hits = best_hits(row_blocks(scorer, ready, ready, domains, runner), np.arange(len(domains)), higher, Recipe.keep)
+    return Scores(hits, strings(domain.id for domain in domains), True, higher)

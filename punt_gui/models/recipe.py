@@ -1,0 +1,106 @@
+"""Every choice that a build makes."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+
+from punt_gui.compute.runner import Runner
+from punt_gui.core.errors import PuntError
+from punt_gui.core.progress import Progress
+from punt_gui.scorers.base import Domains, Scorer
+from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL, SECOND_MODELS, find_checkpoint, installed
+from punt_gui.scorers.registry import NONE, PAIRWISE, make_scorer
+from punt_gui.study.study import Slot
+
+BEST, PLAIN = RECIPES = "best", "plain"
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`nn` is a scorer or "none". So is `svm`, or "pairwise" for the nearest neighbour's scorer.
+
+    The `recipe` "best" adds the fused model, and has other defaults for the two.
+    """
+
+    nn: str | None = None
+    svm: str | None = None
+    profile_db: str | Path | None = None
+    seed: int = 0
+    open_set: bool = False
+    keep_automatic: bool = False  # SCOPe's .0 families.
+    codes: bool = False
+    cv_thresholds: bool = False
+    keep: int = 200  # Hits per query.
+    recipe: str | None = None
+    esm_model: str = DEFAULT_MODEL  # NAME or NAME@REVISION on the Hugging Face hub, or a folder.
+    second_model: str | None = None  # Likewise, or "none". The default is in `SECOND_MODELS`, or none.
+
+    def __post_init__(self) -> None:
+        if self.keep < 1 or self.seed < 0:
+            raise PuntError("the number of hits to keep must be at least 1, and the seed at least 0")
+        if self.recipe not in (None, *RECIPES):
+            raise PuntError(f"there is no recipe {self.recipe!r}; choose one of {', '.join(RECIPES)}")
+        if self.nn == self.svm == NONE:
+            raise PuntError("a study needs a nearest neighbour or an SVM; both are set to none")
+        if self.svm == NONE and (self.codes or self.cv_thresholds):
+            raise PuntError("code learning and thresholds from cross-validation need an SVM")
+
+    def resolved(self, domains: Domains) -> "Recipe":
+        """With a recipe, and a scorer named in each slot. The defaults need no outside program."""
+        recipe = self.recipe or self._usual_recipe(domains)
+        usual = "mammoth" if domains[0].has("trace") else "3di" if domains[0].has("states") else "sw"
+        if recipe == BEST:
+            usual = "3di" if all(domain.has("states") for domain in domains) else "esm" if usual == "sw" else usual
+        nn, svm = self.nn or usual, (self.svm or ("esm" if recipe == BEST else PAIRWISE)).removeprefix(f"{PAIRWISE}:")
+        svm = (usual if nn == NONE else nn) if svm == PAIRWISE else svm
+        second = self.second_model or SECOND_MODELS.get(self.esm_model.partition("@")[0], NONE)
+        model, second = (str(Path(one).absolute() if Path(one).is_dir() else one) for one in (self.esm_model, second))
+        return replace(self, nn=nn, svm=svm, recipe=recipe, esm_model=model, second_model=second)
+
+    def pinned(self, progress: Progress) -> "Recipe":
+        """Of a resolved recipe: with each language model that it uses tied to the hub's present revision."""
+        first, second = self.esm_model, self.second_model
+        if self.recipe == BEST or "esm" in self.names.values():
+            first = find_checkpoint(first, progress).pinned
+        if self.recipe == BEST and second and second != NONE:
+            second = find_checkpoint(second, progress).pinned
+        return replace(self, esm_model=first, second_model=second)
+
+    def _usual_recipe(self, domains: Domains) -> str:
+        if self.nn or self.svm:
+            return PLAIN
+        able = installed() and all(domain.has("sequence") for domain in domains)
+        return os.environ.get("PUNT_RECIPE") or (BEST if able else PLAIN)
+
+    @property
+    def names(self) -> dict[Slot, str]:
+        named: dict[Slot, str | None] = {"nn": self.nn, "svm": self.svm}
+        return {slot: name for slot, name in named.items() if name and name != NONE}
+
+    @property
+    def models(self) -> list[str]:
+        return [model for model in (self.esm_model, self.second_model) if model and model != NONE]
+
+    def scorers(self, runner: Runner) -> dict[Slot, Scorer]:
+        """Refuses at once if a program is missing."""
+        options = {"esm": {"esm_model": self.esm_model}}
+        scorers = {slot: make_scorer(name, options.get(name)) for slot, name in self.names.items()}
+        if self.recipe == BEST:
+            for model in self.models:
+                find_checkpoint(model, runner.progress)
+        for scorer in scorers.values():
+            scorer.make_ready(runner.progress)
+        return with_profile_db(scorers, self.profile_db, runner)
+
+
+def with_profile_db(scorers: Mapping[Slot, Scorer], path: str | Path | None, runner: Runner) -> dict[Slot, Scorer]:
+    if not path:
+        return dict(scorers)
+    from punt_gui.scorers.sequence.profile_db import profile_options
+
+    takers = [slot for slot, scorer in scorers.items() if "profile_db" in (field.name for field in fields(scorer))]
+    if not takers:
+        raise PuntError(f"{path}: only the scorers psiblast and profile use a profile database")
+    options = profile_options(path, runner)
+    return {slot: replace(scorer, **options) if slot in takers else scorer for slot, scorer in scorers.items()}

@@ -1,0 +1,1 @@
+"""One-versus-all SVMs."""

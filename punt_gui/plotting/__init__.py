@@ -1,0 +1,1 @@
+"""Figures and tables as plain data, and the files made from them."""

@@ -1,0 +1,148 @@
+"""A plot as plain data. The window draws it live; `drawing` draws it for files and reports."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from punt_gui.core.arrays import Floats
+from punt_gui.plotting.table import number, percent
+from punt_gui.study.settings import Direction
+
+Style = Literal["solid", "dash", "dot", "dashdot", "points", "marker", "area"]
+Ticks = Sequence[tuple[float, str]]
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart. "ink" is the theme's text colour.
+BLUE, ORANGE, GREEN, PINK, VERMILION, SKY, GREY = (
+    "#1f83c4", "#d98e00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a8a8a",
+)  # fmt: skip
+INK = "ink"
+HEAT_COLOURS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")  # Along viridis.
+RIGHT, WRONG = BLUE, VERMILION
+LOOKS: Sequence[tuple[str, Style]] = (
+    (BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dashdot"), (PINK, "dot"), (VERMILION, "solid"), (SKY, "dash"),
+)  # fmt: skip
+METHOD_LOOKS: dict[Direction, tuple[str, Style]] = dict(
+    zip(("nn-first", "svm-first", "nn-only", "svm-only", "fused"), LOOKS, strict=False)
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """A line, some points, or the area between `base` and `y`. `extra` has further numbers for each point."""
+
+    name: str
+    x: Floats
+    y: Floats
+    colour: str = INK
+    style: Style = "solid"
+    base: Floats | None = None
+    width: float = 2.0
+    opacity: float = 1.0
+    in_legend: bool = True
+    extra: Mapping[str, np.ndarray] = field(default_factory=dict)
+    live: bool = False  # It moves while the others stay, and is drawn over them.
+
+
+class Text(NamedTuple):
+    """`anchor` is the point of the text's box that stands at (x, y), from (0, 0) at top left to (1, 1)."""
+
+    x: float
+    y: float
+    text: str
+    colour: str = INK
+    anchor: tuple[float, float] = (0.0, 1.0)
+
+
+@dataclass(frozen=True)
+class Ruler:
+    """One axis. With no label it is not drawn."""
+
+    label: str
+    low: float = 0.0
+    high: float = 1.0
+    percent: bool = False
+    ticks: Ticks | None = None
+
+    def marks(self) -> Ticks:
+        """The given ticks, or some five round ones."""
+        if self.ticks is not None:
+            return self.ticks
+        rough = (self.high - self.low) / 5.01
+        step = min(s for s in 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10]) if s >= rough * 0.7)
+        places = np.arange(np.ceil(self.low / step - 1e-9), np.floor(self.high / step + 1e-9) + 1) * step + 0.0
+        return [(at, f"{at * 100:.4g}%" if self.percent else f"{at:.4g}") for at in places.tolist()]
+
+    def reading(self, value: float) -> str:
+        return f"{self.label}: {percent(value) if self.percent else number(value)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Heat:
+    """Shares from 0 to `high` on a grid that spans the unit square, shape (x, y)."""
+
+    label: str
+    values: Floats
+    high: float
+    numbers: Mapping[str, np.ndarray]  # All that is known of each cell, in the same shape.
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    title: str
+    x: Ruler
+    y: Ruler
+    series: Sequence[Series]
+    texts: Sequence[Text] = ()
+    heat: Heat | None = None
+    caption: str = ""
+    numbers: Sequence[Sequence[Any]] = ()  # A header and rows, where the series are no more than a drawing.
+
+    def describe(self, x: float, y: float, reach_x: float, reach_y: float) -> str:
+        """The figures of the cell at a place, or of the nearest point within reach of it; "" if there is none."""
+        if self.heat and 0 <= x <= 1 and 0 <= y <= 1:
+            cell = tuple(round(at * (size - 1)) for at, size in zip((x, y), self.heat.values.shape, strict=True))
+            shown = (
+                (name, (number if "ρ" in name else percent)(each[cell])) for name, each in self.heat.numbers.items()
+            )
+            return "\n".join(f"{name}: {value}" for name, value in shown)
+        nearest, text = 1.0, ""
+        for series in self.series:
+            distances = np.nan_to_num(np.hypot((series.x - x) / reach_x, (series.y - y) / reach_y), nan=np.inf)
+            if series.base is None and not self.heat and distances.min(initial=np.inf) <= nearest:
+                at = distances.argmin()
+                extra = (
+                    f"{name}: {each[at] if each.dtype == object else number(each[at])}"
+                    for name, each in series.extra.items()
+                )
+                lines = [series.name, self.x.reading(series.x[at]), self.y.reading(series.y[at]), *extra]
+                nearest, text = distances[at], "\n".join(lines)
+        return text
+
+    def table(self) -> Iterator[Sequence[Any]]:
+        """The numbers behind the plot: a header, then rows."""
+        if self.numbers:
+            yield from self.numbers
+        elif self.heat:
+            yield list(self.heat.numbers)
+            yield from zip(*(column.ravel().tolist() for column in self.heat.numbers.values()), strict=True)
+        else:
+            extras = list(dict.fromkeys(name for series in self.series for name in series.extra))
+            yield ["series", self.x.label, self.y.label, "lower edge", *extras]
+            for series in self.series:
+                blank = np.full(len(series.x), np.nan)
+                columns = [series.x, series.y, blank if series.base is None else series.base]
+                columns += [series.extra.get(name, blank) for name in extras]
+                yield from ([series.name, *row] for row in zip(*(c.tolist() for c in columns), strict=True))
+
+
+def bar(name: str, left: float, right: float, bottom: float, top: float, colour: str, in_legend: bool = True) -> Series:
+    x, y, base = np.array([[left, right], [top, top], [bottom, bottom]], dtype=float)
+    return Series(name, x, y, colour, "area", base, in_legend=in_legend, live=True)
+
+
+def share_ceiling(*shares: np.ndarray) -> float:
+    """The next tenth above the highest of these shares, so that an axis changes seldom."""
+    highest = max((float(np.fmax.reduce(each, axis=None, initial=0)) for each in shares), default=0)
+    return min(1.0, (int(highest * 10) + 1) / 10)

@@ -1,0 +1,1 @@
+"""Applying a policy or a scorer to new domains."""

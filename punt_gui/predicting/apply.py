@@ -1,0 +1,157 @@
+"""Applying a policy to new domains: from their score files, or from their sequences or structures."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from punt_gui.core.arrays import Floats, lookup
+from punt_gui.core.errors import PuntError
+from punt_gui.core.progress import Note, Progress, ignore, silent
+from punt_gui.formats.options import Expected, ScoreOptions
+from punt_gui.formats.queries import read_query_ids
+from punt_gui.importing.stream import stream_queries
+from punt_gui.predicting.classify import classify
+from punt_gui.predicting.predictions import Predictions
+from punt_gui.predicting.score_checks import inspect_file
+from punt_gui.study.calibration import Calibration
+from punt_gui.study.policy import Policy, cutoffs_only
+from punt_gui.study.scores import QueryBatch
+from punt_gui.study.settings import Settings
+from punt_gui.study.study import SCORER_NAMES, Slot, Study
+from punt_gui.tuning.calibrating import classes_in_fold, hit_lists_of
+
+if TYPE_CHECKING:
+    from punt_gui.compute.runner import Runner
+
+_NO_CALIBRATION = (
+    "this policy cannot estimate a batch's error, so its cutoffs stay fixed and hold only for domains like its "
+    "test rows. It is from Punt 0.2.0 or earlier, and should be tuned again, or its study has too few right answers"
+)
+
+
+def apply_policy(
+    policy: Policy,
+    nn: Any = None,
+    svm: Any = None,
+    queries: str | Path | Iterable[str] | None = None,
+    *,
+    study: Study | None = None,
+    sequences: str | Path | None = None,
+    structures: str | Path | None = None,
+    profile_db: str | Path | None = None,
+    options: Mapping[Slot, ScoreOptions] | None = None,
+    fixed_cutoffs: bool = False,
+    runner: "Runner | None" = None,
+    progress: Progress = silent,
+    note: Note = ignore,
+) -> Predictions:
+    """`nn` and `svm` are anything that `read_scores` takes. New `sequences` or `structures` need the `study` that
+    the policy was tuned on, for its model. `note` is told what was read.
+
+    Answers are withheld as far as it takes to hold the policy's target on this batch, and from sequences that are
+    no whole domain. With `fixed_cutoffs`, the policy's cutoffs alone decide.
+    """
+    queries_origin = str(queries) if isinstance(queries, str | Path) else "the list of queries"
+    if isinstance(queries, str | Path):
+        queries = read_query_ids(Path(queries), progress)
+    calibration = policy.calibration
+    if sequences or structures:
+        from punt_gui.compute.runner import Runner
+        from punt_gui.models.new_domains import StudyScorer
+        from punt_gui.predicting.apply_to_domains import classify_domains
+
+        if nn is not None or svm is not None:
+            raise PuntError("give either score files, or sequences or structures to score")
+        study = _tuned_on(policy, study)
+        labels = study.labels.corrected(policy.corrected_test_rows).all_as_references()
+        scorer = StudyScorer(
+            study, policy.settings.stages, runner or Runner(progress=progress), profile_db, note, labels
+        )
+        domains = scorer.read(sequences, structures, note)
+        predictions = classify_domains(policy, scorer, domains, queries, not fixed_cutoffs, progress)
+    else:
+        given: dict[Slot, Any] = {"nn": nn, "svm": svm}
+        batches, origins = _read_scores(policy, study, given, options or {}, progress, note)
+        inspect = None if "fused" in batches else partial(inspect_file, strict=not fixed_cutoffs)
+        predictions, lists_are_cut = classify(policy, batches, queries, origins, progress, inspect, queries_origin)
+        if lists_are_cut:
+            calibration = policy.best_hit_calibration
+    if calibration is None:
+        note(_NO_CALIBRATION)
+        return predictions
+    return with_estimate(predictions, policy, calibration, fixed_cutoffs)
+
+
+def with_estimate(predictions: Predictions, policy: Policy, calibration: Calibration, fixed: bool) -> Predictions:
+    """The predictions with their q-values and, unless the cutoffs are `fixed`, held to the policy's target."""
+    offers, target = predictions.offers, None if fixed else policy.target_error
+    log_odds = log_odds_of(predictions, policy, calibration)
+    counted = offers.offered >= 0
+    counted[[*predictions.refusals, *predictions.copies]] = False
+    estimate, refusals = calibration.estimate(log_odds, offers.accepted, counted), dict(predictions.refusals)
+    if target is not None and calibration.junk_limit is not None:
+        like_junk = np.flatnonzero((estimate.q_values <= target) & (log_odds <= calibration.junk_limit))
+        refusals |= dict.fromkeys(like_junk.tolist(), "it scores no better than shuffled sequences do")
+    return replace(predictions, estimate=estimate, q_limit=target, refusals=refusals)
+
+
+def log_odds_of(predictions: Predictions, policy: Policy, calibration: Calibration) -> Floats:
+    """Of each offered class being right."""
+    offers, has_reference = predictions.offers, lookup(predictions.names, set(policy.references.values())) >= 0
+    return calibration.log_odds(offers, classes_in_fold(predictions.names, has_reference, offers.offered))
+
+
+def _read_scores(
+    policy: Policy,
+    study: Study | None,
+    given: Mapping[Slot, Any],
+    options: Mapping[Slot, ScoreOptions],
+    progress: Progress,
+    note: Note,
+) -> tuple[dict[Slot, Iterable[QueryBatch]], dict[Slot, str]]:
+    """Each stage's scores from the user's files, and what to call those."""
+    fused, inputs = None, policy
+    if "fused" in policy.settings.stages:
+        from punt_gui.models.fusion.fused_study import Fused
+        from punt_gui.predicting.fused_files import fused_batch
+
+        fused = Fused.of(_tuned_on(policy, study))
+        if fused.needs_sequences:
+            raise PuntError("this study's fused model reads the domains themselves: give --sequences or --structures")
+        inputs = cutoffs_only(fused.study, Settings("nn-first" if fused.study.svm else "nn-only"))
+        rules = tuple(replace(rule, hit_lists=hit_lists_of(fused.study, rule)) for rule in inputs.rules)
+        inputs = replace(inputs, rules=rules)
+    batches: dict[Slot, Iterable[QueryBatch]] = {}
+    origins: dict[Slot, str] = {}
+    for rule in inputs.rules:
+        if (scores := given[rule.scorer]) is None:
+            raise PuntError(f"the policy asks the {SCORER_NAMES[rule.scorer]}, so give its scores (--{rule.scorer})")
+        expected = Expected(rule.confidence.measure, rule.confidence.scale.higher_is_better, rule.pairwise)
+        chosen = options.get(rule.scorer, ScoreOptions())
+        domains = [*policy.references, *policy.ignored]
+        batches[rule.scorer] = stream_queries(
+            scores, domains, rule.cutoffs, chosen, expected, progress, note, every_class=True
+        )
+        origins[rule.scorer] = str(scores) if isinstance(scores, str | Path) else f"the {rule.scorer} scores"
+    if fused:
+        batches = {"fused": [fused_batch(fused, inputs, batches, origins, progress)]}
+    return batches, origins
+
+
+def _tuned_on(policy: Policy, study: Study | None) -> Study:
+    """The study, with the references that were corrected when the policy was made."""
+    if study is None:
+        raise PuntError("scoring new domains needs the study that the policy was tuned on (--study)")
+    policy.settings.check(study)
+    corrected = policy.original_classes.keys() & policy.references.keys()
+    study = study.corrected({domain: policy.references[domain] for domain in corrected})
+    if study.labels.references() != policy.references:
+        raise PuntError(f"the study {study.title!r} has other references than the policy was tuned on")
+    for rule in policy.rules:
+        if (source := study.scorers[rule.scorer].source) != rule.source:
+            raise PuntError(f"the study's {SCORER_NAMES[rule.scorer]} ({source}) is not the policy's ({rule.source})")
+    return study

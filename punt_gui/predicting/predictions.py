@@ -1,0 +1,247 @@
+"""Each domain's answer and the reason for it, as rows of a table."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+
+from punt_gui.core.arrays import Bools, Floats, Ints, Strings
+from punt_gui.core.progress import Progress, silent
+from punt_gui.core.punting import STATE_NAMES, Decisions, Stage, answering_stage
+from punt_gui.core.ranking import Top
+from punt_gui.plotting.table import Table, number, percent
+from punt_gui.study.calibration import BatchEstimate
+from punt_gui.study.confidence import Confidence
+from punt_gui.study.hierarchy import agreed_fold, ancestors
+from punt_gui.study.offers import Offers
+from punt_gui.study.outcome import Outcome, Truth
+from punt_gui.study.policy import Policy, Rule
+from punt_gui.study.store.tsv import write_tsv
+from punt_gui.study.study import SCORER_NAMES, Slot, Study
+
+if TYPE_CHECKING:
+    from punt_gui.predicting.screening import Copy
+
+IDENTICAL = "identical"  # Answers in a scorer's place, for a copy of a labelled domain.
+_BLOCK = 10_000
+
+
+class Answer(NamedTuple):
+    """A line of the table of answers."""
+
+    id: str
+    predicted: str
+    answered_by: str
+    confidence: float
+    units: str
+    fold_only: str
+    reason: str
+    q_value: float
+
+
+def verdict(slot: Slot, rule: Confidence, name: str | None, confidence: float, cutoff: float) -> str:
+    """What one stage made of a domain, as a clause. `name` is its best class, if it has one."""
+    scorer = f"the {SCORER_NAMES[slot]}"
+    if name is None:
+        return f"{scorer} has no hit"
+    if cutoff == np.inf:
+        return f"{scorer}'s best class, {name}, always punts"
+    action = f"answers {name}" if confidence > cutoff else f"punts {name}"
+    score = f"{'LRA' if rule.lra else rule.units} {number(rule.sign * confidence)}"
+    if cutoff == -np.inf:
+        return f"{scorer} {action} ({score}; no cutoff applies)"
+    side = ("" if confidence > cutoff else "not ") + ("above" if rule.sign > 0 else "below")
+    return f"{scorer} {action} ({score} is {side} the cutoff {number(rule.sign * cutoff)})"
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """What a policy's rules make of some domains. Class numbers in `tops`, one per rule, refer to `names`.
+
+    An answer whose q-value is over `q_limit` is withheld. By row, `refusals` has the reasons why others are, and
+    `copies` the labelled domains that some are identical to.
+    """
+
+    ids: Strings
+    names: Strings
+    rules: tuple[Rule, ...]
+    tops: tuple[Top, ...]
+    estimate: BatchEstimate | None = None
+    q_limit: float | None = None
+    refusals: Mapping[int, str] = field(default_factory=dict)
+    copies: Mapping[int, "Copy"] = field(default_factory=dict)
+
+    def take(self, rows: Ints) -> "Predictions":
+        """These rows as a batch of their own, yet to be estimated."""
+        places = list(enumerate(rows.tolist()))
+        return Predictions(
+            self.ids[rows],
+            self.names,
+            self.rules,
+            tuple(top.take(rows) for top in self.tops),
+            refusals={place: self.refusals[row] for place, row in places if row in self.refusals},
+            copies={place: self.copies[row] for place, row in places if row in self.copies},
+        )
+
+    @cached_property
+    def stages(self) -> list[Stage]:
+        return [rule.stage(top, self.names) for rule, top in zip(self.rules, self.tops, strict=True)]
+
+    @cached_property
+    def offers(self) -> Offers:
+        return Offers(self.tops, [stage.critical == 0 for stage in self.stages])
+
+    @cached_property
+    def q_values(self) -> Floats:
+        """NaN where the cutoffs give no answer, or the policy has no calibration."""
+        q_values = self.estimate.q_values.copy() if self.estimate else np.full(len(self.ids), np.nan)
+        q_values[list(self.copies)] = 0
+        return q_values
+
+    @cached_property
+    def withheld(self) -> Bools:
+        """The rows that pass the cutoffs, and lose their answer to the batch's target."""
+        return self.q_values > (np.inf if self.q_limit is None else self.q_limit)
+
+    @cached_property
+    def stage(self) -> Ints:
+        """The rule that answers each row, or -1. It is one past the last where only a copy's label does."""
+        stage = answering_stage(self.offers.accepted_by)
+        stage[self.withheld] = -1
+        stage[list(self.refusals)] = -1
+        for row, copy in self.copies.items():
+            if stage[row] < 0 or self.names[self.offers.offered[row]] != copy.name:
+                stage[row] = len(self.rules)
+        return stage
+
+    @property
+    def estimated_error(self) -> float | None:
+        """The share of the answers that is expected to be wrong."""
+        error = self.estimate.error_of(self.stage >= 0) if self.estimate else np.nan
+        return None if np.isnan(error) else error
+
+    @property
+    def novel_share(self) -> float | None:
+        """The share of the queries that is taken to be of classes with no reference."""
+        return self.estimate.novel_share if self.estimate else None
+
+    @cached_property
+    def folds(self) -> Strings:
+        """The fold of each unanswered domain whose fold is sure, and "" for all others."""
+        folds, fold_of = ancestors(self.names, "fold")
+        sure = np.where(self.stage < 0, agreed_fold(self.tops, fold_of), -1)
+        sure[list(self.refusals)] = -1
+        return np.append(folds, "")[sure]
+
+    def rows(self) -> Iterator[Answer]:
+        names, accepting = np.append(self.names, np.array([None])), answering_stage(self.offers.accepted_by)
+        for start in range(0, len(self.ids), _BLOCK):
+            part = slice(start, start + _BLOCK)
+            words = [zip(names[s.predicted[part]], s.confidence[part].tolist(), strict=True) for s in self.stages]
+            columns = (each[part].tolist() for each in (self.ids, self.stage, accepting, self.folds, self.q_values))
+            for row, (domain, at, accepted_at, fold, q_value, *said) in enumerate(
+                zip(*columns, *words, strict=True), start
+            ):
+                reason = self._reason(row, said[: accepted_at + 1] if accepted_at >= 0 else said, accepted_at >= 0 > at)
+                if at < 0:
+                    yield Answer(domain, "", "", np.nan, "", fold, reason, q_value)
+                elif at == len(self.rules):
+                    yield Answer(domain, self.copies[row].name, IDENTICAL, np.nan, "", "", reason, q_value)
+                else:
+                    rule, (name, confidence) = self.rules[at], said[at]
+                    shown = rule.confidence.sign * confidence
+                    yield Answer(domain, name, rule.scorer, shown, rule.confidence.units, "", reason, q_value)
+
+    def _reason(self, row: int, said: list[tuple[str, float]], is_withheld: bool) -> str:
+        """`said` has the best class and confidence of each stage that was asked."""
+        if row in self.refusals:
+            return self.refusals[row]
+        if row in self.copies:
+            return f"it is identical to {self.copies[row].id}"
+        reason = "; ".join(
+            verdict(rule.scorer, rule.confidence, name, sure, rule.cutoffs.get(name, rule.other_classes))
+            for rule, (name, sure) in zip(self.rules, said, strict=False)
+        )
+        if is_withheld:
+            return f"withheld, since its q-value is over the target of {self.q_limit:g}; at the tuned cutoffs {reason}"
+        return reason
+
+    def save(self, path: str | Path, truth: Truth | None = None) -> None:
+        """With `truth` they are test rows: each one's true class stands after its id, and there is no q-value."""
+        if truth is None:
+            write_tsv(path, Answer._fields, self.rows())
+        else:
+            labelled = zip(self.rows(), truth.names[truth.classes], strict=True)
+            header = "id", "class", *Answer._fields[1:-1]
+            write_tsv(path, header, ((row.id, name, *row[1:-1]) for row, name in labelled))
+
+    def outcome(self, truth: Truth) -> Outcome:
+        slots = tuple(rule.scorer for rule in self.rules)
+        decisions = Decisions(self.stages, [0.0] * len(slots), truth.classes)
+        return Outcome(slots, truth, decisions, agreed_fold(self.tops, truth.groups["fold"][1]))
+
+    def __str__(self) -> str:
+        unanswered, *answered, copies = np.bincount(self.stage + 1, minlength=len(self.rules) + 2)
+        by = [
+            f"{count:,} answered by the {SCORER_NAMES[rule.scorer]}"
+            for count, rule in zip(answered, self.rules, strict=True)
+        ]
+        if copies:
+            by.append(f"{copies:,} as copies of labelled domains")
+        lines = [f"{len(self.ids):,} domains: {', '.join(by)}, {unanswered:,} unanswered"]
+        if self.refusals:
+            lines.append(f"{len(self.refusals):,} are not taken for one whole domain; each one's reason says why.")
+        return "\n".join([*lines, *self._estimate_lines()])
+
+    def _estimate_lines(self) -> Iterator[str]:
+        if not self.estimate:
+            return
+        error, novel = percent(self.estimated_error), f"{self.estimate.novel_share:.0%}"
+        if self.estimate.from_batch:
+            yield f"Estimated error of the answers: {error}. Estimated novel share of the batch: {novel}."
+        else:
+            yield (
+                f"The batch is too small to estimate from, so its novel share is taken to be {novel}. "
+                f"Estimated error of the answers: {error}."
+            )
+        if self.withheld.any():
+            untightened = percent(self.estimate.error_of(self.offers.accepted & ~np.isnan(self.estimate.q_values)))
+            yield (
+                f"{self.withheld.sum():,} answers are withheld to hold the target of {percent(self.q_limit)}; "
+                f"with them the error would be about {untightened}."
+            )
+
+
+def predict_test_rows(study: Study, policy: Policy, progress: Progress = silent) -> Predictions:
+    """A policy's cutoffs on any study's test rows, against that study's own references."""
+    policy.settings.check(study)
+    rows, tops = study.labels.test_rows, []
+    for rule in policy.rules:
+        scores, where = study.scorers[rule.scorer], f"the study {study.title!r}"
+        rule.check(scores, where)
+        ranking = study.ranking(rule.scorer, rule.confidence.neighbours, progress)
+        tops.append(ranking.top.take(rows))
+        if ranking.scale != rule.confidence.scale:
+            rule.check_range(tops[-1].scores[:, 0], where, bool(scores.measure and rule.confidence.measure))
+    return Predictions(study.labels.ids[rows], study.classes, policy.rules, tuple(tops))
+
+
+def evaluate_policy(study: Study, policy: Policy, corrections: Mapping[str, str] | None = None) -> Outcome:
+    return predict_test_rows(study.corrected(corrections), policy).outcome(Truth.of(study, corrections))
+
+
+def compare_policies(
+    study: Study, first: Policy, second: Policy, corrections: Mapping[str, str] | None = None
+) -> Table:
+    """The test rows that two policies answer differently, and what the second makes of the first's result."""
+    study, truth = study.corrected(corrections), Truth.of(study, corrections)
+    a, b = (predict_test_rows(study, policy).outcome(truth).decisions for policy in (first, second))
+    names = np.append(truth.names, "")
+    rows = np.flatnonzero(a.predicted != b.predicted)
+    before, after = (STATE_NAMES[each.state[rows]] for each in (a, b))
+    classes = [names[codes[rows]] for codes in (truth.classes, a.predicted, b.predicted)]
+    columns = truth.ids[rows], *classes, before + " → " + after
+    return Table("Differences", ("id", "class", "first", "second", "change"), list(zip(*columns, strict=True)))

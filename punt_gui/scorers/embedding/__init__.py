@@ -1,0 +1,1 @@
+"""Embeddings from ESM-2, and the scores taken from them."""

@@ -1,0 +1,45 @@
+"""Local alignment of two domains' embeddings, residue by residue."""
+
+import numpy as np
+
+from punt_gui.compute.compiled import compiled
+from punt_gui.core.arrays import Arrays, Floats, offsets
+
+LEVELS = 127  # Vectors are whole numbers of this length, so that their products are exact.
+LONGEST = 2000  # Vectors of a domain that are aligned.
+SHIFT, OPEN, EXTEND = COSTS = 0.05, 0.15, 0.03  # Off each cosine; for a gap's first step, and for each further one.
+POWER = 0.2  # Of the product of the two lengths, which a score is divided by.
+
+
+def quantised(vectors: Floats) -> np.ndarray:
+    return np.rint(LEVELS * vectors[:LONGEST]).astype(np.int8)
+
+
+@compiled(fastmath=True)
+def best_path(cosines: np.ndarray) -> float:
+    """Smith-Waterman's score with affine gap costs."""
+    n, m = cosines.shape
+    shift, opening, extending, zero = np.float32(SHIFT), np.float32(OPEN), np.float32(EXTEND), np.float32(0)
+    above, down, row, best = np.zeros((4, m + 1), np.float32)
+    for i in range(n):
+        for j in range(m):
+            down[j] = max(down[j] - extending, above[j + 1] - opening)
+            row[j] = max(zero, max(above[j] + cosines[i, j] - shift, down[j]))
+            best[j] = max(best[j], row[j])
+        across = zero
+        for j in range(m):  # Only this loop waits on its last step; the other runs in vector registers.
+            above[j + 1] = max(row[j], across)
+            across = max(across - extending, row[j] - opening)
+    return best.max()
+
+
+def align_each(queries: list[np.ndarray], targets: list[list[np.ndarray]]) -> Arrays:
+    """Every query's "scores" against its own targets, end to end."""
+    scores = []
+    for query, some in zip(queries, targets, strict=True):
+        if some:
+            cosines = np.concatenate(some, dtype=np.float32) @ query.T.astype(np.float32)
+            cosines /= LEVELS**2
+            pairs = np.split(cosines, offsets(np.array([len(target) for target in some]))[1:-1])
+            scores += [best_path(pair) / pair.size**POWER for pair in pairs]
+    return {"scores": np.array(scores, dtype=np.float32)}

@@ -1,1 +1,0 @@
-"""Scores from a protein language model, ESM-2."""

@@ -1,1 +1,0 @@
-"""One ranking model over every scorer's evidence."""

@@ -1,0 +1,149 @@
+"""Short vectors for Numba kernels, so that one alignment's recurrence runs for `WIDTH` alignments at once.
+
+A `SimdVector` is an LLVM vector, which compiles to whatever vector instructions the processor has. Inside a
+kernel it takes `+ - * /`, with another such value or with a scalar. Arrays of them are C-contiguous, with `WIDTH` as
+their last dimension, and are addressed by flat row number. Nothing checks bounds.
+
+Numba compiles a kernel again only when its own file changes. After an edit, delete this folder's `__pycache__`.
+"""
+
+import operator
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+from punt_gui.compute.compiled import compiled
+from punt_gui.core.arrays import Ints
+
+WIDTH = 32
+kernel: Callable[[Any], Any] = compiled(error_model="numpy")
+inlined: Callable[[Any], Any] = compiled(error_model="numpy", forceinline=True)
+_operation: Callable[[Any], Any] = intrinsic
+
+
+def groups(lengths: Sequence[Any]) -> Iterator[Ints]:
+    """Positions in `lengths`, longest first and up to `WIDTH` at a time, so that few lanes idle."""
+    order = np.array(sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True))
+    return (order[start : start + WIDTH] for start in range(0, len(order), WIDTH))
+
+
+class SimdVector(types.Type):
+    def __init__(self, dtype: types.Type) -> None:
+        self.dtype = dtype
+        super().__init__(f"Lanes({dtype})")
+
+
+@register_model(SimdVector)
+class _Model(models.PrimitiveModel):
+    def __init__(self, manager: Any, lanes: SimdVector) -> None:
+        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+
+
+def _spread(context: Any, builder: Any, value: Any, given: types.Type, lanes: SimdVector) -> Any:
+    if given == lanes:
+        return value
+    blank = ir.Constant(context.get_value_type(lanes), None)
+    first = builder.insert_element(blank, context.cast(builder, value, given, lanes.dtype), ir.IntType(32)(0))
+    return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None))
+
+
+def _elementwise(emit: Callable[..., Any], *given: types.Type) -> Any:
+    """The signature and code of `emit(builder, is_float, *vectors)`, with scalars spread over the lanes."""
+    lanes = next(kind for kind in given if isinstance(kind, SimdVector))
+
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vectors = [_spread(context, builder, value, kind, lanes) for value, kind in zip(values, given, strict=True)]
+        return emit(builder, isinstance(lanes.dtype, types.Float), *vectors)
+
+    return lanes(*given), code
+
+
+def _define(operators: Sequence[Any], on_floats: str, on_integers: str) -> None:
+    def emit(builder: Any, is_float: bool, a: Any, b: Any) -> Any:
+        return (
+            getattr(builder, on_floats)(a, b, flags=["contract"]) if is_float else getattr(builder, on_integers)(a, b)
+        )
+
+    apply = _operation(lambda typing, a, b: _elementwise(emit, a, b))
+    for function in operators:
+        overload(function)(lambda a, b: (lambda a, b: apply(a, b)) if SimdVector in (type(a), type(b)) else None)
+
+
+_define((operator.add, operator.iadd), "fadd", "add")
+_define((operator.sub, operator.isub), "fsub", "sub")
+_define((operator.mul, operator.imul), "fmul", "mul")
+_define((operator.truediv,), "fdiv", "sdiv")
+
+
+def _select(builder: Any, is_float: bool, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    return builder.select((builder.fcmp_ordered if is_float else builder.icmp_signed)(">", a, b), then, otherwise)
+
+
+@_operation
+def if_above(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
+    """`then` in the lanes where a > b, and `otherwise` in the rest."""
+    return _elementwise(_select, a, b, then, otherwise)
+
+
+@_operation
+def larger(typing: Any, a: Any, b: Any) -> Any:
+    """Each lane's maximum; b where a is NaN."""
+    return _elementwise(lambda builder, is_float, a, b: _select(builder, is_float, a, b, a, b), a, b)
+
+
+@_operation
+def root(typing: Any, a: Any) -> Any:
+    """The square root, of float32 lanes."""
+
+    def emit(builder: Any, is_float: bool, a: Any) -> Any:
+        signature = ir.FunctionType(a.type, [a.type])
+        return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.sqrt.v{WIDTH}f32"), [a])
+
+    return _elementwise(emit, a)
+
+
+@_operation
+def zeros(typing: Any, array: Any) -> Any:
+    """Lanes of zero, of an array's dtype."""
+    lanes = SimdVector(array.dtype)
+    return lanes(array), lambda context, builder, signature, values: ir.Constant(context.get_value_type(lanes), None)
+
+
+def _address(context: Any, builder: Any, array: types.Array, values: Any) -> Any:
+    data = context.make_array(array)(context, builder, values[0]).data
+    rows = builder.bitcast(data, context.get_value_type(SimdVector(array.dtype)).as_pointer())
+    return builder.gep(rows, [values[1]])
+
+
+@_operation
+def load(typing: Any, array: Any, row: Any) -> Any:
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, array, values), align=1)
+
+    return (SimdVector(array.dtype)(array, types.intp), code) if array.layout == "C" else None
+
+
+@_operation
+def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
+    """Write a row. Whole numbers in float lanes may go into an integer array."""
+
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector = values[2]
+        if lanes.dtype != array.dtype:
+            vector = builder.fptosi(vector, context.get_value_type(SimdVector(array.dtype)))
+        builder.store(vector, _address(context, builder, array, values), align=1)
+
+    return (types.void(array, types.intp, lanes), code) if array.layout == "C" else None
+
+
+@kernel
+def blank(rows: int, dtype: Any) -> np.ndarray:
+    """Rows of zeroed lanes that start on a cache line, since a vector that straddles two is slow to move."""
+    room = np.zeros(rows * WIDTH + 64, dtype)
+    skip = (64 - np.int64(room.ctypes.data) % 64) // room.itemsize
+    return room[skip : skip + rows * WIDTH].reshape(rows, WIDTH)

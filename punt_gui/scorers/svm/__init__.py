@@ -1,1 +1,0 @@
-"""Fitting the SVMs, and choosing their parameters."""

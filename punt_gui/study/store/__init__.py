@@ -1,0 +1,1 @@
+"""The files of studies, policies and notes, and the guard on every write."""

@@ -1,0 +1,209 @@
+"""The `.punt` file: which members a study is saved as. docs/file-formats.md describes it."""
+
+import tokenize
+import zipfile
+import zlib
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from punt_gui.core.arrays import Strings, offsets, strings
+from punt_gui.core.errors import PuntError
+from punt_gui.core.lra import Scale
+from punt_gui.core.progress import Progress, silent
+from punt_gui.core.ranking import PLACES, Ranking, Top
+from punt_gui.core.sparse import Matrix, Sparse
+from punt_gui.core.thresholds import Pools
+from punt_gui.core.version import __version__
+from punt_gui.study.labels import Labels
+from punt_gui.study.scores import Scores, Source
+from punt_gui.study.store.archive import ArchiveReader, write_archive
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.guard import check_output
+from punt_gui.study.store.output import atomic_write
+from punt_gui.study.store.whereabouts import record_sighting
+from punt_gui.study.study import Model, Slot, Study
+
+FORMAT = "punt-study"
+VERSION = 2
+RANKED_CELLS = 5_000_000  # A matrix of more cells is saved with its ranking, which takes seconds to make.
+_DAMAGE = (
+    zipfile.BadZipFile, zlib.error, tokenize.TokenError, SyntaxError, EOFError, OSError, RuntimeError,
+    ValueError, LookupError, TypeError, AttributeError, OverflowError,
+)  # fmt: skip
+
+
+def save_study(study: Study, path: str | Path, progress: Progress = silent) -> None:
+    """Write a study. Whatever goes wrong, an earlier file at `path` stays whole."""
+    check_output(path, FileKind.STUDY)
+    labels = study.labels
+    manifest: dict[str, Any] = {
+        "format": FORMAT,
+        "version": VERSION,
+        "written_by": f"Punt {__version__}",
+        "title": study.title,
+        "sources": {part: asdict(source) for part, source in study.sources.items()},
+        "extras": dict(study.extras),
+        "scorers": {},
+        "model": study.model and {"recipe": dict(study.model.recipe), "arrays": list(study.model.arrays)},
+    }
+    members: dict[str, Any] = {
+        "manifest": manifest,
+        "labels/ids": labels.ids.tolist(),
+        "labels/classes": labels.classes.tolist(),
+        "labels/families": labels.families.tolist(),
+        "labels/splits": labels.splits.astype(np.int8),
+        "sequences": dict(study.sequences),
+        "descriptions": dict(study.descriptions),
+        "coordinates/ids": list(study.coordinates),
+        "coordinates/starts": offsets(np.array([len(xyz) for xyz in study.coordinates.values()], dtype=int)),
+        "coordinates/xyz": np.concatenate([np.empty((0, 3)), *study.coordinates.values()], dtype=np.float32),
+    }
+    for slot in study.scorers:
+        manifest["scorers"][slot], arrays = _scorer_members(study, slot, progress)
+        members |= {f"{slot}/{name}": array for name, array in arrays.items()}
+    if study.model:
+        members |= {f"model/{name}": array for name, array in study.model.arrays.items()}
+    with atomic_write(path) as file:
+        write_archive(file, members, progress)
+    record_sighting(Path(path))
+
+
+def _scorer_members(study: Study, slot: Slot, progress: Progress) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    scores = study.scorers[slot]
+    matrix = scores.matrix
+    arrays = _matrix_members(matrix, "")
+    for part, other in (("decoys", scores.decoys), ("junk", scores.junk)):
+        if other is not None:
+            arrays |= _matrix_members(other, f"{part}/")
+    entry = {
+        "classes": None if scores.pairwise else scores.targets.tolist(),
+        "sparse": isinstance(matrix, Sparse),
+        "higher_is_better": bool(scores.higher_is_better),
+        "measure": scores.measure,
+        "source": asdict(scores.source),
+    }
+    if arrays["values"].size > RANKED_CELLS:
+        ranking = study.ranking(slot, 1, progress)
+        entry["ranking"] = asdict(ranking.scale)
+        arrays |= {f"top/{name}": array for name, array in ranking.top._asdict().items()}
+        arrays |= {f"negatives/{name}": array for name, array in vars(ranking.negatives).items()}
+    return entry, arrays
+
+
+def _matrix_members(matrix: Matrix, folder: str) -> dict[str, np.ndarray]:
+    arrays = vars(matrix) if isinstance(matrix, Sparse) else {"values": matrix}
+    return {folder + name: array for name, array in arrays.items()}
+
+
+def read_study(path: str | Path, progress: Progress = silent) -> Study:
+    """Read a study file. A refusal says whether it is no study, cut short, corrupt or too new."""
+    try:
+        file = Path(path).open("rb")  # noqa: SIM115
+    except OSError as error:
+        raise PuntError(f"{path}: cannot be read ({error.strerror})") from error
+    with file:
+        _check_whole(file, path)
+        try:
+            archive = ArchiveReader(file, Path(path).stat().st_size, progress)
+            manifest = archive.json("manifest")
+            if manifest["format"] != FORMAT or manifest["version"] < 1:
+                raise ValueError("its manifest is not a study's")
+            if manifest["version"] <= VERSION:
+                return _study(archive, manifest)
+        except _DAMAGE as error:
+            raise PuntError(f"{path}: the study is corrupt ({error}). Restore a copy, or make it again.") from error
+    raise PuntError(
+        f"{path}: the study is in format {manifest['version']}, from a newer Punt; "
+        f"this one reads up to format {VERSION}. Upgrade Punt to open it."
+    )
+
+
+def read_ids(path: Path) -> list[str]:
+    """A study's ids alone; none if the file is not a readable study."""
+    try:
+        with path.open("rb") as file:
+            return _texts(ArchiveReader(file, path.stat().st_size, silent).json("labels/ids")).tolist()
+    except _DAMAGE:
+        return []
+
+
+def _check_whole(file: BinaryIO, path: str | Path) -> None:
+    head = file.read(43)
+    if not head:
+        raise PuntError(f"{path}: the file is empty")
+    is_zip = zipfile.is_zipfile(file)
+    # The manifest comes first, so even a cut file shows that it was a study.
+    if not is_zip and b"PK\x03\x04".startswith(head[:4]) and b"manifest.json".startswith(head[30:]):
+        raise PuntError(f"{path}: the study is cut short, as by a copy that did not finish. Copy it again.")
+    if not is_zip or head[30:] != b"manifest.json":
+        raise PuntError(f"{path}: this is not a Punt study. `punt import` makes one from scores and labels.")
+
+
+def _texts(values: Any) -> Strings:
+    "".join(values).encode()  # Fails on anything but text.
+    return strings(values)
+
+
+def _text_map(values: dict[str, Any]) -> dict[str, str]:
+    return dict(zip(values, _texts(values.values()), strict=True))
+
+
+def _study(archive: ArchiveReader, manifest: dict[str, Any]) -> Study:
+    ids, classes, families = (_texts(archive.json(f"labels/{name}")) for name in ("ids", "classes", "families"))
+    entries = manifest["scorers"]
+    scorers = {slot: _scores(archive, slot, entry, ids) for slot, entry in entries.items()}
+    starts, xyz = archive.array("coordinates/starts", "i", 1), archive.array("coordinates/xyz", "f", 2)
+    model = manifest["model"]
+    study = Study(
+        Labels(ids, classes, families, archive.array("labels/splits", "i", 1)),
+        scorers.get("nn"),
+        scorers.get("svm"),
+        fused=scorers.get("fused"),
+        extras=dict(manifest.get("extras", {})),
+        title=str(manifest["title"]),
+        sources={part: Source(**_text_map(source)) for part, source in manifest["sources"].items()},
+        sequences=_text_map(archive.json("sequences")),
+        descriptions=_text_map(archive.json("descriptions")),
+        coordinates={name: xyz[starts[i] : starts[i + 1]] for i, name in enumerate(archive.json("coordinates/ids"))},
+        model=model and Model(model["recipe"], {name: archive.array(f"model/{name}") for name in model["arrays"]}),
+    )
+    for slot in study.scorers:
+        if "ranking" in entries[slot]:
+            study.rankings[slot, 1] = _ranking(archive, slot, Scale(**entries[slot]["ranking"]), study)
+    return study
+
+
+def _matrix(archive: ArchiveReader, folder: str) -> Matrix:
+    if f"{folder}/starts.npy" not in archive:
+        return archive.array(f"{folder}/values", "f", 2)
+    starts, columns = (archive.array(f"{folder}/{name}", "i", 1) for name in ("starts", "columns"))
+    return Sparse(starts, columns, archive.array(f"{folder}/values", "f", 1))
+
+
+def _scores(archive: ArchiveReader, slot: str, entry: dict[str, Any], ids: Strings) -> Scores:
+    decoys, junk = (
+        _matrix(archive, f"{slot}/{part}") if f"{slot}/{part}/values.npy" in archive else None
+        for part in ("decoys", "junk")
+    )
+    pairwise = entry["classes"] is None
+    targets = ids if pairwise else _texts(entry["classes"])
+    source = Source(**_text_map(entry["source"]))
+    higher_is_better, measure = bool(entry["higher_is_better"]), str(entry["measure"])
+    return Scores(_matrix(archive, slot), targets, pairwise, higher_is_better, measure, source, decoys, junk)
+
+
+def _ranking(archive: ArchiveReader, slot: str, scale: Scale, study: Study) -> Ranking:
+    top = Top(archive.array(f"{slot}/top/classes", "i"), archive.array(f"{slot}/top/scores", "f"))
+    pools = Pools(archive.array(f"{slot}/negatives/starts", "i", 1), archive.array(f"{slot}/negatives/values", "f", 1))
+    if not (
+        top.classes.shape == top.scores.shape == (len(study.labels), PLACES)
+        and -1 <= top.classes.min() <= top.classes.max() < len(study.classes) == len(pools.starts) - 1
+        and pools.starts[0] == 0
+        and pools.starts[-1] == len(pools.values)
+        and (np.diff(pools.starts) >= 0).all()
+    ):
+        raise ValueError("its ranking does not fit its labels")
+    return Ranking(top, pools, scale)

@@ -1,0 +1,247 @@
+"""Making a policy: its cutoffs, and the calibration from test rows and decoys that estimates a batch's error."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from punt_gui.core.arrays import Bools, Floats, Ints, lookup
+from punt_gui.core.logistic import fit_logistic
+from punt_gui.core.mixture import GRID, Population, share_above
+from punt_gui.core.progress import Progress, silent
+from punt_gui.core.punting import Stage
+from punt_gui.core.ranking import Top
+from punt_gui.study.calibration import Calibration
+from punt_gui.study.decoys import Decoys, has_decoys
+from punt_gui.study.hierarchy import ancestors
+from punt_gui.study.hit_lists import HitLists, list_lengths
+from punt_gui.study.labels import TRAIN, Labels
+from punt_gui.study.offers import Offers, StageFeatures, offer_features
+from punt_gui.study.outcome import Truth
+from punt_gui.study.policy import Policy, Rule, cutoffs_only
+from punt_gui.study.settings import Settings
+from punt_gui.study.study import Study
+from punt_gui.study.thresholded import ThresholdedScorer
+
+MOST_ROWS = 20_000  # Of test rows, and of references. More would change nothing.
+FEWEST_ROWS = 5
+# A model that was fitted with a class in view rejects its decoys a little more easily than a really new class.
+DECOY_ALLOWANCE = 1.25
+# A new family may outscore every decoy, so one such family is counted in. Families of one class are much alike, so
+# at most this many to a class count as evidence against that.
+FAMILIES_PER_CLASS = 3
+CLOSE_RELATIVES = 0.8  # The quantile of right answers' log-odds from which a query counts as one.
+JUNK_SHARE = 0.004  # Of the study's junk sequences, the most that may pass.
+
+
+def make_policy(
+    study: Study,
+    settings: Settings,
+    measured: Mapping[str, Any] | None = None,
+    progress: Progress = silent,
+    corrections: Mapping[str, str] | None = None,
+) -> Policy:
+    """`measured` is `Tuning.to_json()`, and gives the policy its target.
+
+    `corrections` gives some domains, by id, another class. Give those that the setting was tuned with.
+    """
+    policy = cutoffs_only(study, settings, measured, progress, corrections)
+    study = study.corrected(corrections)
+    progress("Scoring the decoys", None)
+    examples = Calibrator(study, Truth.of(study, corrections)).examples(settings)
+    novel_share = max(good_turing_share(study.labels), (measured or {}).get("goal", {}).get("novel_share", 0))
+    needs_one_hit = not any(rule.needs_runner_up for rule in policy.rules)
+    return replace(
+        policy,
+        rules=tuple(replace(rule, hit_lists=hit_lists_of(study, rule)) for rule in policy.rules),
+        calibration=examples.fit(novel_share),
+        best_hit_calibration=examples.fit(novel_share, uses_runner_up=False) if needs_one_hit else None,
+    )
+
+
+def hit_lists_of(study: Study, rule: Rule) -> HitLists:
+    rows, scores = study.labels.test_rows, study.scorers[rule.scorer]
+    top = study.ranking(rule.scorer, rule.confidence.neighbours).top
+    return HitLists.of(list_lengths(scores.matrix)[rows], top.take(rows))
+
+
+def good_turing_share(labels: Labels) -> float:
+    """The probability that a new family founds a new class: the share of families that are alone in theirs.
+
+    Test rows count too, since holding a family out of a class of two would make that one look alone.
+    """
+    classes = lookup(labels.classes, set(labels.classes))
+    families_by_class = np.bincount(np.unique([classes, labels.family_codes], axis=1)[0])
+    return float((families_by_class == 1).sum() / (families_by_class.sum() + 1))
+
+
+def classes_in_fold(names: np.ndarray, is_known: Bools, offered: Ints, hidden: Ints | None = None) -> Floats:
+    """For each offered class, how many known classes its fold has, not counting a decoy's hidden one."""
+    fold_of = ancestors(names, "fold")[1]
+    counts = np.append(np.bincount(fold_of[:-1], is_known), 0)[fold_of[offered]]
+    return counts if hidden is None else counts - (is_known[hidden] & (fold_of[hidden] == fold_of[offered]))
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """Labelled queries: what the stages offer for each, and its class and family."""
+
+    offers: Offers
+    classes_in_fold: Floats
+    classes: Ints
+    families: Ints
+
+    def take(self, rows: Bools) -> "Sample":
+        return Sample(self.offers.take(rows), self.classes_in_fold[rows], self.classes[rows], self.families[rows])
+
+    @property
+    def right(self) -> Bools:
+        return self.offers.offered == self.classes
+
+    def features(self, stages: Sequence[StageFeatures]) -> Floats:
+        return offer_features(self.offers, stages, self.classes_in_fold)
+
+    def log_odds(self, calibration: Calibration) -> Floats:
+        return calibration.log_odds(self.offers, self.classes_in_fold)
+
+
+def evenly_by(groups: np.ndarray) -> Floats:
+    """Weights by which every group counts as one row."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return 1 / sizes[group]
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """One setting's offers for test rows of known classes, for decoys, and for junk if the study has any."""
+
+    thresholded_scorers: Sequence[ThresholdedScorer]
+    known: Sample
+    decoys: Sample
+    junk: Sample | None
+    class_sizes: Ints
+
+    def without(self, families: Ints) -> "Examples":
+        known, decoys = (each.take(~np.isin(each.families, families)) for each in (self.known, self.decoys))
+        return replace(self, known=known, decoys=decoys)
+
+    def fit(self, novel_share: float, uses_runner_up: bool = True) -> Calibration | None:
+        """None if there is too little to go on."""
+        known, decoys = self.known, self.decoys
+        if known.right.sum() < FEWEST_ROWS or not all(
+            has_decoys(each.study, each.slot) for each in self.thresholded_scorers
+        ):
+            return None
+        stages = tuple(
+            StageFeatures.fit(top, thresholded.ranking.scale, thresholded.slot == "fused", uses_runner_up)
+            for thresholded, top in zip(self.thresholded_scorers, decoys.offers.tops, strict=True)
+        )
+        known_weights, decoy_weights = np.sqrt(evenly_by(known.families)), np.sqrt(evenly_by(decoys.classes))
+        coefficients = fit_logistic(
+            np.vstack([known.features(stages), decoys.features(stages)]),
+            np.append(known.right, np.zeros(len(decoy_weights), dtype=bool)),
+            np.append(known_weights, decoy_weights * known_weights.sum() / decoy_weights.sum()),
+        )
+        model = Calibration(stages, tuple(coefficients.tolist()), (), 0.0, novel_share)
+        known_odds, decoy_odds = known.log_odds(model), decoys.log_odds(model)
+        ceiling = float(np.quantile(known_odds[known.right], CLOSE_RELATIVES))
+        close = known.right & (known_odds >= ceiling)
+        by_class = evenly_by(decoys.classes)
+        populations = (
+            _population("test rows", known, known_odds, np.ones(len(known_odds))),
+            _population("test rows, one to a class", known, known_odds, evenly_by(known.classes)),
+            _population("close relatives", known, known_odds, close.astype(float)),
+            _novel_population("novel domains", decoys, decoy_odds, by_class * self.class_sizes[decoys.classes]),
+            _novel_population("novel domains, one to a class", decoys, decoy_odds, by_class),
+        )
+        return replace(model, populations=populations, ceiling=ceiling, junk_limit=self._junk_limit(model))
+
+    def _junk_limit(self, model: Calibration) -> float | None:
+        if self.junk is None:
+            return None
+        passing = np.sort(self.junk.log_odds(model)[self.junk.offers.accepted])[::-1]
+        allowed = max(0, int(JUNK_SHARE * len(self.junk.classes)) - 1)
+        return float(passing[allowed]) if len(passing) > allowed else None
+
+
+def _population(name: str, sample: Sample, log_odds: Floats, weights: Floats) -> Population:
+    accepted, has_hit = sample.offers.accepted, sample.offers.offered >= 0
+    hit_rate = float(np.average(has_hit, weights=weights))
+    weights = weights * has_hit / max((weights * has_hit).sum(), 1e-12)
+    curves = (share_above(log_odds, weights * rows) for rows in (~accepted, accepted, accepted & ~sample.right))
+    return Population(name, False, hit_rate, *map(_rounded, curves))
+
+
+def _novel_population(name: str, decoys: Sample, log_odds: Floats, weights: Floats) -> Population:
+    """Every answer to a decoy is wrong. The unseen family's log-odds fall off beyond the best decoy's."""
+    population = _population(name, decoys, log_odds, weights)
+    beyond = np.exp(-np.maximum(GRID - log_odds.max(), 0))
+    unseen = beyond / min(len(np.unique(decoys.families)), FAMILIES_PER_CLASS * len(np.unique(decoys.classes)))
+    wrong = np.minimum(DECOY_ALLOWANCE * np.array(population.accepted) + unseen, 1)
+    return replace(population, novel=True, wrong=_rounded(wrong))
+
+
+def _rounded(shares: Floats) -> tuple[float, ...]:
+    """So that a policy file is short, and the same on every machine."""
+    return tuple(np.round(shares, 7).tolist())
+
+
+class Calibrator:
+    """Gathers a study's examples for any setting. The references' decoys add to the test rows' few classes."""
+
+    def __init__(self, study: Study, truth: Truth) -> None:
+        self._study, self._truth, labels = study, truth, study.labels
+        self._classes = study.truth.copy()
+        self._classes[labels.test_rows] = truth.classes
+        self._is_known = study.references_by_class(len(truth.names)) > 0
+        self._test_rows = _at_most(labels.test_rows, labels)
+        rows = np.concatenate([self._test_rows, _at_most(labels.reference_rows, labels)])
+        self._decoys = Decoys(study, rows, self._classes[rows])
+
+    @cached_property
+    def _unfitted(self) -> Bools:
+        """A class table was taught to reject its training rows and their families, which makes them poor decoys."""
+        groups = self._study.groups[0]
+        return ~np.isin(groups, groups[self._study.labels.splits == TRAIN])
+
+    def examples(self, settings: Settings) -> Examples:
+        study, decoys, rhos = self._study, self._decoys, list(settings.rhos.values())
+        thresholded_scorers = [ThresholdedScorer.of(study, slot, settings) for slot in settings.stages]
+
+        def offers(tops: list[Top], stages: Iterable[Stage] | None = None) -> Offers:
+            stages = stages or map(ThresholdedScorer.stage, thresholded_scorers, tops)
+            return Offers(tops, [stage.critical <= rho for stage, rho in zip(stages, rhos, strict=True)])
+
+        rows = self._test_rows[self._is_known[self._classes[self._test_rows]]]
+        known = self._sample(offers([thresholded.ranking.top.take(rows) for thresholded in thresholded_scorers]), rows)
+        hidden = offers(
+            [decoys.top(thresholded) for thresholded in thresholded_scorers], map(decoys.stage, thresholded_scorers)
+        )
+        novel = self._sample(hidden, decoys.rows, decoys.hidden)
+        if not all(study.scorers[slot].pairwise for slot in settings.stages):
+            novel = novel.take(self._unfitted[decoys.rows])
+        junk_tops = [
+            study.top_classes(thresholded.slot, matrix, thresholded.confidence.neighbours)
+            for thresholded in thresholded_scorers
+            if (matrix := study.scorers[thresholded.slot].junk) is not None
+        ]
+        junk = None
+        if len(junk_tops) == len(thresholded_scorers):
+            unlabelled = np.full(len(junk_tops[0].classes), -1)
+            junk = Sample(offers(junk_tops), self._crowding(offers(junk_tops)), unlabelled, unlabelled)
+        return Examples(thresholded_scorers, known, novel, junk, np.bincount(self._classes))
+
+    def _sample(self, offers: Offers, rows: Ints, hidden: Ints | None = None) -> Sample:
+        families = self._study.labels.family_codes[rows]
+        return Sample(offers, self._crowding(offers, hidden), self._classes[rows], families)
+
+    def _crowding(self, offers: Offers, hidden: Ints | None = None) -> Floats:
+        return classes_in_fold(self._truth.names, self._is_known, offers.offered, hidden)
+
+
+def _at_most(rows: Ints, labels: Labels) -> Ints:
+    """A seeded sample in order of id, so that the order of the rows has no effect."""
+    rows = rows[np.argsort(labels.ids[rows])]
+    return rows[np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_ROWS])]

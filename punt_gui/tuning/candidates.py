@@ -1,0 +1,123 @@
+"""The settings that a search chooses among, with their counts on groups of test families."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from punt_gui.core.arrays import Floats, Ints, offsets
+from punt_gui.core.progress import Progress, silent
+from punt_gui.core.punting import Decisions, Stage
+from punt_gui.core.sweep import Axis, Grid, even_levels
+from punt_gui.study.decoys import Decoys
+from punt_gui.study.outcome import Truth
+from punt_gui.study.settings import CHOICES, Direction, Settings, ThresholdKind
+from punt_gui.study.study import Study
+from punt_gui.study.thresholded import ThresholdedScorer
+
+STEPS = 40
+
+
+@dataclass(frozen=True)
+class SearchSpace:
+    directions: Sequence[Direction]
+    kinds: Sequence[ThresholdKind] = CHOICES["thresholds"]
+    betas: Sequence[float] = (0.0, 0.1, 0.3, 0.6, 1.0)
+
+    def variants(self, base: Settings) -> Iterator[Settings]:
+        """The simpler come first, and so win ties."""
+        for direction, lra, kind, beta in product(self.directions[::-1], CHOICES["lra"], self.kinds, self.betas):
+            yield replace(base, direction=direction, lra=lra, thresholds=kind, beta=beta)
+
+
+class _Prepared:
+    """A judge's word on the test rows, and on their decoys. It works on copies, so that their pools are let go."""
+
+    def __init__(self, thresholded: ThresholdedScorer, truth: Truth, decoys: Decoys) -> None:
+        self._thresholded, self._truth, self._decoys = thresholded, truth, decoys
+        copy, rows = replace(thresholded), np.flatnonzero(thresholded.study.threshold_rows(thresholded.slot))
+        self.levels = even_levels(copy.stage(copy.ranking.top.take(rows)).critical, STEPS)
+        self.known = copy.test
+        self.known_axis = Axis.along(self.levels, self.known, truth.classes)
+
+    @cached_property
+    def novel(self) -> Stage:
+        return self._decoys.stage(replace(self._thresholded))
+
+    @cached_property
+    def novel_axis(self) -> Axis:
+        return Axis.along(self.levels, self.novel, self._truth.classes)
+
+
+class Candidates:
+    """Every direction, threshold kind, LRA and β, each on a grid of ρ; a candidate is a number.
+
+    The grids come from the threshold rows, so no test row shapes the search. `base` gives what is not searched.
+    """
+
+    def __init__(
+        self,
+        study: Study,
+        truth: Truth,
+        base: Settings,
+        space: SearchSpace,
+        progress: Progress = silent,
+    ) -> None:
+        self._truth, decoys = truth, Decoys(study, study.labels.test_rows, truth.classes)
+        prepared: dict[ThresholdedScorer, _Prepared] = {}
+        found: dict[tuple[ThresholdedScorer, ...], Settings] = {}
+        variants = list(space.variants(base))
+        for done, settings in enumerate(variants):
+            progress("Setting thresholds", done / len(variants))
+            thresholded_scorers = tuple(
+                ThresholdedScorer.of(study, slot, settings, progress) for slot in settings.stages
+            )
+            found.setdefault(thresholded_scorers, settings)
+            for thresholded in thresholded_scorers:
+                if thresholded not in prepared:
+                    prepared[thresholded] = _Prepared(thresholded, truth, decoys)
+        self._variants = [
+            (settings, [prepared[thresholded] for thresholded in thresholded_scorers])
+            for thresholded_scorers, settings in found.items()
+        ]
+        self._starts = offsets(np.array([np.prod(self._shape(stages)) for _, stages in self._variants]))
+
+    @staticmethod
+    def _shape(stages: list[_Prepared]) -> tuple[int, ...]:
+        return tuple(len(stage.levels) for stage in stages)
+
+    def counts(self, groups: Ints, novel: bool = False, progress: Progress = silent) -> Floats:
+        """Answered and wrong rows, shape (2, groups, candidates)."""
+        counts = np.empty((2, int(groups.max()) + 1, self._starts[-1]), dtype=np.float32)
+        for at, (_, stages) in enumerate(self._variants):
+            progress("Counting", at / len(self._variants))
+            axes = (stage.novel_axis if novel else stage.known_axis for stage in stages)
+            first, second = (*axes, Axis.absent(len(groups)))[:2]
+            grid = Grid.tally(first, second, groups, counts.shape[1])
+            block = np.reshape([grid.answered, grid.wrong], (*counts.shape[:2], -1))
+            counts[:, :, self._starts[at] : self._starts[at + 1]] = block
+        return counts
+
+    def best_answering_all(self, groups: Ints) -> Ints:
+        """For each group, the candidate with most right answers among those whose last stage never punts."""
+        last = [self._shape(stages)[-1] for _, stages in self._variants]
+        ranges = zip(self._starts, self._starts[1:], last, strict=False)
+        able = np.concatenate([np.arange(start + size - 1, stop, size) for start, stop, size in ranges])
+        answered, wrong = self.counts(groups)[:, :, able]
+        return able[(answered - wrong).argmax(axis=1)]
+
+    def _find(self, candidate: int) -> tuple[Settings, list[_Prepared], list[float]]:
+        at = int(np.searchsorted(self._starts, candidate, side="right")) - 1
+        settings, stages = self._variants[at]
+        cell = np.unravel_index(candidate - self._starts[at], self._shape(stages))
+        return settings, stages, [float(stage.levels[i]) for stage, i in zip(stages, cell, strict=True)]
+
+    def settings(self, candidate: int) -> Settings:
+        settings, _, rhos = self._find(candidate)
+        return replace(settings, rho1=rhos[0], rho2=rhos[1] if len(rhos) > 1 else 1.0)
+
+    def decisions(self, candidate: int, novel: bool = False) -> Decisions:
+        _, stages, rhos = self._find(candidate)
+        return Decisions([stage.novel if novel else stage.known for stage in stages], rhos, self._truth.classes)

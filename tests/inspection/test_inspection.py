@@ -1,0 +1,123 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from punt_gui.core.ranking import Top
+from punt_gui.experiments.registry import experiment
+from punt_gui.exploring.surface import RiskCoverageSurface
+from punt_gui.inspection.alignments import alignment_text
+from punt_gui.inspection.classes import Warp, class_listing, class_picture
+from punt_gui.inspection.confusions import Confusions
+from punt_gui.inspection.domains import domain_listing
+from punt_gui.inspection.explanation import Hit, explain, nearest_references
+from punt_gui.inspection.selection import Inspection, Selection
+from punt_gui.study.hierarchy import agreed_fold, ancestor, web_page
+from punt_gui.study.outcome import Truth, evaluate
+from punt_gui.study.settings import Settings
+
+SETTINGS = Settings(rho1=0.02, rho2=0.1)
+
+
+@pytest.fixture(scope="module")
+def view(small):
+    surface = RiskCoverageSurface(small, SETTINGS, Truth.of(small, {"d1010a_": "z.1.1"}))
+    return Inspection(surface, surface.outcome(SETTINGS), descriptions={"d1007a_": "Globin, Sperm Whale"})
+
+
+def listed(view, **filters):
+    listing = domain_listing(view, Selection(**filters))
+    return [dict(zip(listing.header, row, strict=True)) for row in listing.rows()]
+
+
+def test_filters_combine(view):
+    rows = listed(view, result="wrong", scorer="svm")
+    assert len(rows) == view.outcome.decisions.flow[1].wrong > 0
+    assert all(row["By"] == "SVM" and row["Class"] != row["Answer"] and row["Critical ρ"] <= 0.1 for row in rows)
+    assert [row["Domain"] for row in listed(view, text=" sperm whale")] == ["d1007a_"]
+    assert {row["Class"] for row in listed(view, true_class="a.1.1")} == {"a.1.1"}
+
+
+def test_kinds_of_mistake(view, small):
+    mistakes = listed(view, result="wrong")
+    same_fold = [row for row in mistakes if row["Class"].split(".")[:2] == row["Answer"].split(".")[:2]]
+    assert listed(view, kind="same_fold") == same_fold != []
+    assert listed(view, kind="no_svm") == [row for row in mistakes if row["Class"] not in small.svm.targets]
+    assert [row["Domain"] for row in listed(view, kind="no_reference")] == ["d1010a_"]
+
+
+def test_a_spoilt_label_shows_as_a_confident_agreement(view, small):
+    nn, svm = (view.surface.thresholded_scorers[slot].test for slot in ("nn", "svm"))
+    name = small.labels.ids[
+        np.flatnonzero((nn.critical == 0) & (svm.critical == 0) & (nn.predicted == svm.predicted))[0]
+    ]
+    surface = RiskCoverageSurface(small, SETTINGS, Truth.of(small, {name: "b.2.12"}))
+    assert name in [row["Domain"] for row in listed(Inspection(surface, surface.outcome(SETTINGS)), kind="agreed")]
+
+
+@pytest.mark.parametrize("level", ["top", "fold", "class"])
+def test_each_cell_of_the_matrix_lists_its_count(view, level):
+    true, predicted, counts = Confusions.of(view, Selection(), level).matrix()
+    assert counts.sum() == view.outcome.wrong
+    assert max(counts.shape) <= 10
+    for (row, column), count in np.ndenumerate(counts):
+        if true[row] and predicted[column]:
+            assert len(listed(view, pair=(level, true[row], predicted[column]))) == count
+
+
+def test_the_decision_flips_where_the_explanation_says(view, small):
+    critical = view.surface.thresholded_scorers["nn"].test.critical
+    for index in np.flatnonzero((critical > 0.02) & np.isfinite(critical))[:10]:
+        explanation = explain(view.surface, SETTINGS, view.outcome, index)
+        assert explanation.sentence.startswith("The nearest neighbour punts")
+        rho = float(explanation.flips.split("= ")[1].split()[0])
+        stages = [evaluate(small, replace(SETTINGS, rho1=each)).decisions.stage[index] for each in (rho * 0.998, rho)]
+        assert stages[0] != 0 == stages[1]
+        assert nearest_references(small, index)[0].name == explanation.evidence.rows[0][2].removesuffix(" (true)")
+    assert "has no hit" in explain(view.surface, SETTINGS, view.outcome, 5).sentence
+
+
+def test_classes_add_up_and_their_picture_holds_every_negative(view):
+    rows = list(class_listing(view, Selection(), SETTINGS).rows())
+    assert (sum(row[1] for row in rows), sum(row[-1] for row in rows)) == (300, 300)
+    thresholded = view.surface.thresholded_scorers["nn"]
+    figure, warp = class_picture(thresholded, 0)
+    assert sum(row[3] for row in figure.numbers[1:]) == len(thresholded.ranking.negatives[0])
+    assert warp == Warp(True, True)
+    assert warp.back(warp(np.array([1e-7]))[0]) == pytest.approx(1e-7)
+
+
+def test_a_hit_to_part_of_the_query_is_marked():
+    sequences = {"q": "WHCKYFMPRW" * 2 + "G" * 40, "part": "WHCKYFMPRW" * 2, "whole": "WHCKYFMPRW" * 2 + "G" * 40}
+    wrong, right = alignment_text("q", "a", [Hit("whole", "a", 9), Hit("part", "b", 5)], sequences).split("Best right")
+    assert "PARTIAL: covers 33%" in wrong
+    assert "PARTIAL" not in right
+
+
+def test_hierarchy():
+    assert [ancestor(name, "fold") for name in ("a.1.1", "a.1.1.2", "1.10.8.10", "PF00042.5")] == [
+        "a.1",
+        "a.1",
+        "1.10.8",
+        "PF00042.5",
+    ]
+    assert [page and page[0] for page in map(web_page, ("d1dlwa_", "1oaiA00", "d1dlwa_/../x"))] == [
+        "SCOPe",
+        "CATH",
+        None,
+    ]
+    first, second = (
+        Top(np.array(classes), np.zeros((3, 3)))
+        for classes in ([[0, 1, 2], [0, 1, 3], [0, 1, 2]], [[1, 3, 3], [0, 3, 3], [3, 0, 1]])
+    )
+    assert agreed_fold([first, second], np.array([7, 7, 7, 8, -1])).tolist() == [7, -1, -1]
+
+
+def test_simulated_thresholds_let_through_0_1_and_4_of_20(small):
+    assert [row[2] for row in experiment(small, "thresholds").tables[0].rows[:3]] == [0, 1, 4]
+
+
+def test_accuracy_by_class_size_ends_at_the_mean_over_shared_classes(small):
+    svm = next(each for each in experiment(small, "size").figures[0].series if each.name == "SVM alone")
+    counts = evaluate(small, Settings("svm-only", rho1=1)).decisions.by_class[small.known_classes["svm"]]
+    assert svm.y[-1] == pytest.approx((counts[:, 1] / counts.sum(axis=1)).mean())

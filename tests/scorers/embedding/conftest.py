@@ -1,0 +1,15 @@
+import pytest
+
+from punt_gui.core.errors import PuntError
+from punt_gui.scorers.embedding import checkpoint
+
+
+@pytest.fixture(scope="session")
+def model():
+    if not checkpoint.installed():
+        pytest.skip("needs the esm extra")
+    try:
+        checkpoint.find_checkpoint(checkpoint.SMALLEST)
+    except PuntError as refusal:
+        pytest.skip(str(refusal))
+    return checkpoint.SMALLEST
