@@ -51,7 +51,8 @@ def make_policy(
     study = study.corrected(corrections)
     progress("Scoring the decoys", None)
     examples = Calibrator(study, Truth.of(study, corrections)).examples(settings)
-    novel_share = max(good_turing_share(study.labels), (measured or {}).get("goal", {}).get("novel_share", 0))
+    expected = good_turing_share(study.labels.corrected(corrections or {}))
+    novel_share = max(expected, (measured or {}).get("goal", {}).get("novel_share", 0))
     needs_one_hit = not any(rule.needs_runner_up for rule in policy.rules)
     return replace(
         policy,

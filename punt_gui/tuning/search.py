@@ -245,7 +245,7 @@ def tune(
     if not choice.qualifies:
         raise Unreachable(goal, tuner.nearest_target(goal), unit)
     choices = tuner.held_out_choices(goal, sorted({aims[0], choice.aim}, key=aims.index))
-    novel_share = max(goal.novel_share, good_turing_share(study.labels))
+    novel_share = max(goal.novel_share, good_turing_share(study.labels.corrected(corrections or {})))
     first_round = [
         (candidates.settings(candidate), held) for candidate, held in choices[: len(choices) // OUTER_REPEATS]
     ]

@@ -10,10 +10,10 @@ from punt_gui.experiments.release.identity import Likeness
 from punt_gui.experiments.release.other_tools import read_predictions
 from punt_gui.experiments.release.results import full_coverage_settings, release_results
 from punt_gui.formats.labels.reader import read_labels
+from punt_gui.predicting.classify import classify
 from punt_gui.scorers.domain import Domain
 from punt_gui.study.labels import Labels
 from punt_gui.tuning.calibrating import make_policy
-from tests.samples import read_rows
 from tests.scorers.proteins import needs_mmseqs, proteins, random_sequence, write_fasta
 
 
@@ -119,10 +119,11 @@ def test_the_new_study_decides_as_the_old_policy_would(releases, punt, tmp_path)
     assert release_results(new).settings == settings
     for each in (*settings, punt_gui.Settings(rho1=0.05, lra="both")):
         assert make_policy(new, each).rules == make_policy(old, each).rules
-    punt_gui.save_policy(make_policy(old, settings[-1]), tmp_path / "policy.json")
-    punt("apply", tmp_path / "policy.json", "--study", releases / "old.punt", *inputs, "-o", tmp_path / "answers.tsv")
-    answers, rows = {row["id"]: row["predicted"] for row in read_rows(tmp_path / "answers.tsv")}, new.labels.test_rows
-    missed = [answers[name] != own for name, own in zip(new.labels.ids[rows], new.labels.classes[rows], strict=True)]
+    scored = punt_gui.score_new(old, releases / "new.fa", runner=punt_gui.Runner(cache=releases / "cache"))
+    predictions = classify(make_policy(old, settings[-1]), scored).predictions
+    answers, rows = {row.id: row.predicted for row in predictions.rows()}, new.labels.test_rows
+    right = [own if own in old.classes else "" for own in new.labels.classes[rows]]
+    missed = [answers[name] != own for name, own in zip(new.labels.ids[rows], right, strict=True)]
     assert release_results(new).missed["NN → SVM"].tolist() == missed
     assert [row[0] for row in punt_gui.experiment(new, "release").tables[0].rows] == [*methods, "Present setting"]
 
