@@ -8,10 +8,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QSlider
 
 from punt_gui.experiments.registry import EXPERIMENTS
+from punt_gui.gui.jobs.worker import Worker
 from punt_gui.gui.launch import show
-from punt_gui.gui.panels.registry import INSPECTORS
 from punt_gui.gui.pauses import shorten_pauses
-from punt_gui.gui.tasks import Worker
+from punt_gui.gui.views.registry import INSPECTORS
 from punt_gui.scorers.embedding.checkpoint import installed
 from punt_gui.scorers.registry import NONE, SCORERS
 

@@ -11,7 +11,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.exploring.surface import RiskCoverageSurface, without_rho
 from punt_gui.exploring.uncertainty import Uncertainty, uncertainty
-from punt_gui.gui.tasks import Worker
+from punt_gui.gui.jobs.worker import Worker
 from punt_gui.inspection.corrections import fitted_parts
 from punt_gui.session.attachment import Attachment, attach
 from punt_gui.session.session import Session, Snapshot

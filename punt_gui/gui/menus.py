@@ -14,9 +14,9 @@ from punt_gui.core.progress import Progress
 from punt_gui.core.version import __version__
 from punt_gui.exploring.plots import study_curves
 from punt_gui.exploring.summary import command_line, study_facts
-from punt_gui.gui.files import STUDIES, ask_to_open, ask_to_save
 from punt_gui.gui.policy_actions import PolicyActions
-from punt_gui.gui.widgets import message_box
+from punt_gui.gui.widgets.files import STUDIES, ask_to_open, ask_to_save
+from punt_gui.gui.widgets.messages import message_box
 from punt_gui.session.recent import recent_files
 from punt_gui.study.curation import read_curation, write_curation
 from punt_gui.study.store.bundled import bundled_studies, load_study

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from punt_gui.core.progress import Progress
-from punt_gui.gui.files import ask_to_open, ask_to_save
+from punt_gui.gui.widgets.files import ask_to_open, ask_to_save
 from punt_gui.predicting.predictions import evaluate_policy
 from punt_gui.session.session import ComparedAnswers
 from punt_gui.study.policy import Policy, cutoffs_only

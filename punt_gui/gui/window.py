@@ -12,16 +12,18 @@ from punt_gui.core.progress import Progress
 from punt_gui.exploring.simulation import is_simulated
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.dialogs.build_paths import are_domains
-from punt_gui.gui.figure_view import STAMP
-from punt_gui.gui.files import dropped_files
+from punt_gui.gui.jobs.worker import Worker
 from punt_gui.gui.menus import Menus
-from punt_gui.gui.panels.explorer import Explorer
-from punt_gui.gui.panels.headline import HeadlinePanel
-from punt_gui.gui.panels.registry import VIEWS, PanelTabs
-from punt_gui.gui.sidebar import Sidebar
-from punt_gui.gui.tasks import Worker
-from punt_gui.gui.tour import TourBar
-from punt_gui.gui.widgets import ProgressStrip, column, message_box, row, show_problem
+from punt_gui.gui.plots.figure_view import STAMP
+from punt_gui.gui.teaching.tour import TourBar
+from punt_gui.gui.views.explore.headline import HeadlinePanel
+from punt_gui.gui.views.explore.sidebar import Sidebar
+from punt_gui.gui.views.explore.view import Explorer
+from punt_gui.gui.views.registry import VIEWS, PanelTabs
+from punt_gui.gui.widgets.files import dropped_files
+from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.widgets.messages import message_box, show_problem
+from punt_gui.gui.widgets.progress import ProgressStrip
 from punt_gui.inspection.corrections import unused_corrections
 from punt_gui.session.recent import remember
 from punt_gui.session.session import Session

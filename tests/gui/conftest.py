@@ -3,8 +3,8 @@ from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from shiboken6 import isValid
 
+from punt_gui.gui.jobs.worker import Worker
 from punt_gui.gui.launch import show
-from punt_gui.gui.tasks import Worker
 
 
 class Driver:

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from punt_gui.gui.panels.registry import INSPECTORS, VIEWS
+from punt_gui.gui.views.registry import INSPECTORS, VIEWS
 
 COMPOUND = (QAbstractSpinBox, QComboBox, QTabBar, QTableView)  # Their inner widgets are not stops of their own.
 CONTROLS = (*COMPOUND, QAbstractButton, QLineEdit, QPlainTextEdit, QSlider, QTextEdit)

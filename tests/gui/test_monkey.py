@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog,
 
 import punt_gui
 from punt_gui.exploring.summary import command_line, headline
-from punt_gui.gui.canvas import Canvas
+from punt_gui.gui.plots.canvas import Canvas
 from punt_gui.session import session as session_module
 from tests.gui.gestures import LEFT, drag, type_in
 from tests.samples import small_study

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QWidget
 from punt_gui.core.progress import Progress
 from punt_gui.formats.scores.side_files import side_files
 from punt_gui.gui.dialogs.job import JobDialog
-from punt_gui.gui.files import FileField, ask_to_save
+from punt_gui.gui.widgets.files import FileField, ask_to_save
 from punt_gui.predicting.apply import apply_policy
 from punt_gui.session.session import Session
 from punt_gui.study.store.file_kinds import FileKind

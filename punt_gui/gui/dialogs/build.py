@@ -21,9 +21,10 @@ from PySide6.QtWidgets import (
 
 from punt_gui.core.progress import Progress
 from punt_gui.gui.dialogs.build_paths import sort_paths
-from punt_gui.gui.files import FileField, unused_study_name
-from punt_gui.gui.tasks import Worker
-from punt_gui.gui.widgets import ProgressStrip, plain_label
+from punt_gui.gui.jobs.worker import Worker
+from punt_gui.gui.widgets.files import FileField, unused_study_name
+from punt_gui.gui.widgets.progress import ProgressStrip
+from punt_gui.gui.widgets.text import plain_label
 from punt_gui.scorers.embedding.checkpoint import LARGE, MEDIUM, SMALL, installed
 from punt_gui.scorers.registry import NONE, SCORERS
 

@@ -4,8 +4,10 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QWidget
 
 from punt_gui.core.errors import PuntError
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.listing_view import ListingView
-from punt_gui.gui.widgets import Hint, column, plain_label, push_button, row
+from punt_gui.gui.widgets.buttons import push_button
+from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.widgets.listing_view import ListingView
+from punt_gui.gui.widgets.text import Hint, plain_label
 from punt_gui.inspection.corrections import corrections_table
 
 PURPOSE = (

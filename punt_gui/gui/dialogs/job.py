@@ -7,8 +7,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFormLayout, QPushButton, QWidget
 
 from punt_gui.core.progress import Progress
-from punt_gui.gui.tasks import Worker
-from punt_gui.gui.widgets import ProgressStrip, column, plain_label, push_button, row
+from punt_gui.gui.jobs.worker import Worker
+from punt_gui.gui.widgets.buttons import push_button
+from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.widgets.progress import ProgressStrip
+from punt_gui.gui.widgets.text import plain_label
 
 
 class JobDialog(QDialog):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 from punt_gui.core.progress import Progress
 from punt_gui.experiments.release.new_study import release_study
 from punt_gui.gui.dialogs.job import JobDialog
-from punt_gui.gui.files import FileField, unused_study_name
+from punt_gui.gui.widgets.files import FileField, unused_study_name
 from punt_gui.session.session import Session
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output

@@ -7,8 +7,8 @@ from PySide6.QtWidgets import QWidget
 from punt_gui.core.progress import Progress
 from punt_gui.experiments.lra.auc import Roc
 from punt_gui.gui.dialogs.job import JobDialog
-from punt_gui.gui.files import FileField
-from punt_gui.gui.widgets import ComboBox
+from punt_gui.gui.widgets.buttons import ComboBox
+from punt_gui.gui.widgets.files import FileField
 from punt_gui.scorers.registry import SCORERS
 
 

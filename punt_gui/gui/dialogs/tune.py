@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QDoubleSpinBox, QWidget
 from punt_gui.exploring.summary import describe_settings
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.dialogs.job import JobDialog
-from punt_gui.gui.widgets import ComboBox
+from punt_gui.gui.widgets.buttons import ComboBox
 from punt_gui.tuning.goal import Goal
 from punt_gui.tuning.search import Tuning, tune
 

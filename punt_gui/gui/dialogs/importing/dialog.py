@@ -23,9 +23,11 @@ from punt_gui.formats.options import SLOTS, Question
 from punt_gui.gui.dialogs.importing.options import SplitControls
 from punt_gui.gui.dialogs.importing.page import ROLES, FilePage
 from punt_gui.gui.dialogs.importing.report import ReportView
-from punt_gui.gui.files import FileField, Mode, dropped_files, file_dialog, unused_study_name
-from punt_gui.gui.tasks import Worker
-from punt_gui.gui.widgets import ProgressStrip, plain_label, push_button
+from punt_gui.gui.jobs.worker import Worker
+from punt_gui.gui.widgets.buttons import push_button
+from punt_gui.gui.widgets.files import FileField, Mode, dropped_files, file_dialog, unused_study_name
+from punt_gui.gui.widgets.progress import ProgressStrip
+from punt_gui.gui.widgets.text import plain_label
 from punt_gui.importing.importer import Imported, Plan, import_study
 from punt_gui.importing.sniffing import Preview, Role, guess_roles, preview
 from punt_gui.study.store.file_kinds import FileKind

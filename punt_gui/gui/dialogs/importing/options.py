@@ -7,8 +7,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QComboBox, QGridLayout, QHBoxLayout, QSpinBox, QWidget
 
 from punt_gui.formats.options import LabelOptions, Option, ScoreOptions
-from punt_gui.gui.files import ask_to_open
-from punt_gui.gui.widgets import plain_label
+from punt_gui.gui.widgets.files import ask_to_open
+from punt_gui.gui.widgets.text import plain_label
 from punt_gui.importing.sniffing import Preview
 
 _TITLES = {

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import (
 
 from punt_gui.formats.options import SLOTS, LabelOptions, ScoreOptions
 from punt_gui.gui.dialogs.importing.options import OptionsForm
-from punt_gui.gui.widgets import plain_label
+from punt_gui.gui.widgets.text import plain_label
 from punt_gui.importing.sniffing import Preview, Role
 
 ROLES: dict[Role, str] = {

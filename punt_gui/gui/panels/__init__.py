@@ -1,1 +1,0 @@
-"""One module per panel of the window; `table` lists them."""

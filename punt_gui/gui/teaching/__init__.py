@@ -1,0 +1,1 @@
+"""The tour, presentation mode, the sandbox and the sweep."""

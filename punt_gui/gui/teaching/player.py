@@ -1,0 +1,104 @@
+"""Sweeps a slider from end to end, and can save the sweep as an animation."""
+
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QWidget
+
+from punt_gui.core.progress import Progress
+from punt_gui.gui.controller import Controller
+from punt_gui.gui.views.explore.controls import Controls
+from punt_gui.gui.widgets.buttons import ComboBox, push_button
+from punt_gui.gui.widgets.files import ask_to_save
+from punt_gui.gui.widgets.layout import row
+from punt_gui.study.store.file_kinds import FileKind
+from punt_gui.study.store.output import atomic_write
+
+FRAMES = 50
+FRAME_MS = 80
+_WIDEST = 1400  # Pixels of a saved frame.
+
+
+class Player(QWidget):
+    """A sweep only borrows its slider: the chosen setting is what is saved meanwhile, and comes back at the end."""
+
+    def __init__(self, controller: Controller, controls: Controls) -> None:
+        super().__init__()
+        self._controller, self._controls = controller, controls
+        self._at, self._frames = 0, list[QImage]()
+        self._path: Path | None = None
+        self._chosen = controller.session.chosen_settings
+        self.play, self.which = push_button("Play", self._toggle), ComboBox("The slider to sweep", {})
+        self.save = push_button(
+            "Save as GIF…", lambda: ask_to_save(self, "Save the sweep", "Animation (*.gif)", "sweep", self.start)
+        )
+        self.setLayout(row(self.play, self.which, self.save))
+        self._timer = QTimer(self, interval=FRAME_MS)
+        self._timer.timeout.connect(self._advance)
+        controller.opened.connect(self.stop)
+        controller.edited.connect(self._offer)
+        controller.edited.connect(self._give_way)
+        self._offer()
+
+    def _offer(self) -> None:
+        sliders = {name: each.slider for name, each in self._controls.sliders.items()}
+        self.which.offer({name: slider.accessibleName() for name, slider in sliders.items() if slider.isEnabled()})
+
+    def _give_way(self) -> None:
+        """The sweep ends when the user takes the controls."""
+        if self._timer.isActive() and self._controller.session.chosen_settings != self._chosen:
+            self.stop()
+
+    def _toggle(self) -> None:
+        (self.stop if self._timer.isActive() else self.start)()
+
+    def start(self, path: Path | None = None) -> None:
+        if path and not self._controller.may_write(path, FileKind.GIF):
+            return
+        self._at, self._frames, self._path = 0, [], path
+        self._chosen = self._controller.session.chosen_settings
+        self.play.setText("Stop")
+        self._timer.start()
+
+    def stop(self) -> None:
+        self._timer.stop()
+        self._frames = []
+        self.play.setText("Play")
+        if self._controller.session.swept:
+            self._controller.session.swept = {}
+            self._controller.refresh()
+
+    def _advance(self) -> None:
+        if self._controller.engine.busy:
+            return
+        if self._path and self._at:
+            frame = self.window().grab().toImage()
+            frame = frame.scaledToWidth(min(frame.width(), _WIDEST), Qt.TransformationMode.SmoothTransformation)
+            self._frames.append(frame.convertToFormat(QImage.Format.Format_RGB888))
+        if self._at > FRAMES:
+            if path := self._path:
+                frames = self._frames
+                self._controller.write(path, lambda progress: _write_gif(frames, path, progress))
+            self.stop()
+            return
+        field = self.which.value
+        self._controller.session.swept = {field: self._controls.sliders[field].value_at(self._at / FRAMES)}
+        self._controller.refresh()
+        self._at += 1
+
+    def hideEvent(self, event: object) -> None:
+        self.stop()
+
+
+def _write_gif(frames: list[QImage], path: Path, progress: Progress) -> None:
+    from PIL import Image
+
+    pictures: list[Image.Image] = []
+    for frame in frames:
+        progress("Saving the animation", len(pictures) / len(frames))
+        size = frame.width(), frame.height()
+        picture = Image.frombytes("RGB", size, bytes(frame.constBits()), "raw", "RGB", frame.bytesPerLine())
+        pictures.append(picture.quantize(method=Image.Quantize.FASTOCTREE))
+    with atomic_write(path) as file:
+        pictures[0].save(file, "GIF", save_all=True, append_images=pictures[1:], duration=FRAME_MS, loop=0)

@@ -1,0 +1,1 @@
+"""The four views, each of which has the whole window."""

@@ -1,0 +1,1 @@
+"""Classify: answers for new domains, and their review."""

@@ -1,0 +1,1 @@
+"""Explore: the controls, and the plots that follow them."""

@@ -1,0 +1,1 @@
+"""Inspect: the mistakes, and the evidence for each."""

@@ -1,0 +1,126 @@
+"""The classes and their cutoffs. A cutoff can be dragged or typed, or the class made to punt always."""
+
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QLineEdit
+
+from punt_gui.gui.controller import Controller
+from punt_gui.gui.plots.figure_view import FigureView
+from punt_gui.gui.views.panel import Panel
+from punt_gui.gui.widgets.buttons import ComboBox, tool_button
+from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.widgets.listing_view import ListingView
+from punt_gui.gui.widgets.text import Hint, parse_number
+from punt_gui.inspection.classes import Warp, class_listing, class_picture
+from punt_gui.plotting.figure import Figure, Series
+from punt_gui.session.session import Snapshot
+from punt_gui.study.settings import Override
+from punt_gui.study.study import SCORER_TAGS
+from punt_gui.study.thresholded import ThresholdedScorer
+
+
+class ClassesPanel(Panel):
+    def __init__(self, controller: Controller) -> None:
+        super().__init__(controller)
+        self._subject: tuple[ThresholdedScorer, int] | None = None
+        self._picture: tuple[object, Figure, Warp] | None = None
+        self.table = ListingView("Classes", sortable=True)
+        self.table.chosen.connect(self._choose)
+        self.stage = ComboBox("Whose cutoff", {})
+        self.stage.picked.connect(lambda _: controller.refresh())
+        self.view = FigureView(controller.write, self.stage)
+        self.view.canvas.setCursor(Qt.CursorShape.SizeHorCursor)
+        self.view.canvas.dragged.connect(self._dragged)
+        self.cutoff, self.punts, self.state = QLineEdit(), QCheckBox("Always punt"), Hint()
+        self.cutoff.setAccessibleName("This class's cutoff")
+        self.cutoff.editingFinished.connect(self._typed)
+        self.punts.clicked.connect(lambda on: self._override(None) if on else self._reset())
+        self.reset = tool_button("Reset", self._reset, "Let this class's cutoff follow ρ again")
+        self._edits = row(self.cutoff, self.punts, self.reset)
+        layout = row(self.table, column(self.view, self._edits, self.state, stretch=0, gap=2))
+        layout.setStretch(0, 2)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def forget(self) -> None:
+        super().forget()
+        self._subject = self._picture = None
+
+    def draw(self, snapshot: Snapshot) -> None:
+        truth, settings = snapshot.outcome.truth, snapshot.settings
+        chosen = np.flatnonzero(truth.names == snapshot.selection.true_class).tolist()
+        code = chosen[0] if chosen else 0 if snapshot.domain is None else int(truth.classes[snapshot.domain])
+        self.table.show_listing(class_listing(snapshot.view, snapshot.selection, settings), code)
+        self.stage.offer(dict(enumerate(SCORER_TAGS[slot] for slot in settings.stages)))
+        slot, rho = list(settings.rhos.items())[self.stage.value]
+        thresholded = snapshot.surface.thresholded_scorers[slot]
+        known = code in thresholded.study.known_classes[slot]
+        self._subject = (thresholded, code) if known else None
+        for widget in (self.view.canvas, self.view.legend):
+            widget.setVisible(known)
+        for editor in (self.cutoff, self.punts, self.reset):
+            editor.setEnabled(known)
+        if not known:
+            self.view.set_title(truth.names[code])
+            self.cutoff.clear()
+            self.state.setText("This scorer does not know this class.")
+            return
+        self._draw_cutoff(thresholded, code, thresholded.cutoffs(rho)[code], snapshot)
+
+    def _draw_cutoff(self, thresholded: ThresholdedScorer, code: int, cutoff: float, snapshot: Snapshot) -> None:
+        if not self._picture or self._picture[0] != (thresholded.ranking, thresholded.confidence, code):
+            self._picture = (thresholded.ranking, thresholded.confidence, code), *class_picture(thresholded, code)
+        _, figure, warp = self._picture
+        shown = thresholded.confidence.sign * cutoff
+        x = np.clip(warp(np.full(2, shown)), figure.x.low, figure.x.high)
+        self.view.draw(replace(figure, series=[*figure.series, Series("cutoff", x, np.array([-1.0, 1.0]), live=True)]))
+        if not self.cutoff.isModified():
+            self.cutoff.setText(f"{shown + 0.0:.6g}" if np.isfinite(cutoff) else "")
+        name = thresholded.study.classes[code]
+        override = next(
+            (o for o in snapshot.settings.overrides if (o.scorer, o.name) == (thresholded.slot, name)), None
+        )
+        self.punts.setChecked(bool(override and override.cutoff is None))
+        self.reset.setEnabled(bool(override))
+        state = "Drag the line, or type a cutoff."
+        if override:
+            state = (
+                "Overridden."
+                if override in thresholded.overrides
+                else f"Its override rests: it is for {override.units}."
+            )
+        self.state.setText(state)
+
+    def _choose(self, code: int) -> None:
+        name = self.controller.snapshot.outcome.truth.names[code]
+        self.cutoff.setModified(False)
+        self.controller.select(true_class="" if name == self.controller.session.selection.true_class else name)
+
+    def _dragged(self, x: float, y: float, gesture: object) -> None:
+        if self._picture:
+            _, figure, warp = self._picture
+            self._override(float(f"{warp.back(min(max(x, figure.x.low), figure.x.high)):.4g}"), gesture)
+
+    def _typed(self) -> None:
+        if self.cutoff.isModified():
+            self.cutoff.setModified(False)
+            if (value := parse_number(self.cutoff.text())) is not None:
+                self._override(value)
+            elif self.cutoff.text().strip():
+                self.controller.told.emit(f"A cutoff must be a number, not {self.cutoff.text()!r}")
+                self.controller.refresh()
+            else:
+                self._reset()
+
+    def _override(self, cutoff: float | None, gesture: object = None, remove: bool = False) -> None:
+        if self._subject:
+            thresholded, code = self._subject
+            name, units = thresholded.study.classes[code], "" if cutoff is None else thresholded.confidence.units
+            override = None if remove else Override(thresholded.slot, name, cutoff, units)
+            self.controller.session.override(thresholded.slot, name, override, gesture)
+            self.controller.refresh()
+
+    def _reset(self) -> None:
+        self._override(None, remove=True)

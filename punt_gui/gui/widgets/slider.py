@@ -1,0 +1,92 @@
+"""A slider with a box for the exact value and a line that says what it does."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QKeyEvent
+from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
+
+from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.widgets.text import Hint, parse_number, plain_label
+
+POSITIONS = 1000
+
+
+def plain_slider(name: str, spoken: str, positions: int, step: int) -> QSlider:
+    slider = QSlider(Qt.Orientation.Horizontal)
+    slider.setObjectName(name)
+    slider.setAccessibleName(spoken)
+    slider.setMaximum(positions)
+    slider.setSingleStep(step)
+    slider.setPageStep(positions // 10)
+    return slider
+
+
+class ValueSlider(QWidget):
+    """For a value from 0 to 1. `moved` gives the value, and one object for each drag or held key."""
+
+    moved = Signal(float, object)
+    refused = Signal(str)
+
+    def __init__(self, name: str, symbol: str, value_at: Callable[[float], float]) -> None:
+        super().__init__()
+        self._symbol, self.value_at = symbol, value_at
+        self._value, self._gesture = 0.0, object()
+        self.slider = plain_slider(name, symbol, POSITIONS, 10)
+        self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
+        self.box.setObjectName(f"{name}_value")
+        self.box.setAccessibleName(f"Exact value of {symbol}")
+        self.hint = Hint()
+        self._label = plain_label(symbol, bold=True)
+        line = row(self._label, self.slider, self.box)
+        line.setStretch(1, 5)
+        line.setStretch(2, 3)
+        self.setLayout(column(line, self.hint, gap=0))
+        self.slider.valueChanged.connect(lambda at: self.moved.emit(value_at(at / POSITIONS), self._gesture))
+        self.box.editingFinished.connect(self._typed)
+        self.slider.installEventFilter(self)
+        self.box.installEventFilter(self)
+
+    def display(self, value: float, position: float, meaning: str, idle: str) -> None:
+        """`idle` is the reason if the value has no effect."""
+        if self.value_at(self.slider.value() / POSITIONS) != value:
+            with QSignalBlocker(self.slider):
+                self.slider.setValue(round(position * POSITIONS))
+        if value != self._value or not self.box.isModified():
+            self._value = value
+            self._show_value()
+        for widget in (self._label, self.slider, self.box):
+            widget.setEnabled(not idle)
+        if self.hint.text() != (idle or meaning):
+            self.hint.setText(idle or meaning)
+            self.slider.setToolTip(idle or meaning)
+
+    def _show_value(self) -> None:
+        if self.box.text() != (text := f"{self._value:.12g}"):
+            self.box.setText(text)
+
+    def _typed(self) -> None:
+        if not self.box.isModified():
+            return
+        value = parse_number(self.box.text())
+        self.box.setModified(False)
+        if value is not None and 0 <= value <= 1:
+            self.moved.emit(value, None)
+        else:
+            self.refused.emit(f"{self._symbol} must be a number from 0 to 1, not {self.box.text()!r}")
+        self._show_value()
+
+    def _begin_gesture(self) -> None:
+        self._gesture = object()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.MouseButtonPress, QEvent.Type.MouseButtonDblClick, QEvent.Type.Enter):
+            if not self.slider.isSliderDown():
+                self._begin_gesture()
+        elif event.type() == QEvent.Type.KeyPress and isinstance(event, QKeyEvent):
+            if not event.isAutoRepeat():
+                self._begin_gesture()
+            if watched is self.box and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+                self.slider.keyPressEvent(event)
+                return True
+        return False
