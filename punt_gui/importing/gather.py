@@ -10,6 +10,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.sparse import Cells
 from punt_gui.formats import limits
 from punt_gui.formats.scores.reading import Hits, Reading, Request
+from punt_gui.importing.aligned_ranges import hold_ranges
 from punt_gui.importing.numbering import Numbering
 from punt_gui.importing.spill_buffer import SpillBuffer
 from punt_gui.importing.stand_ins import StandIns
@@ -52,7 +53,9 @@ def gather(reading: Reading, request: Request, buffer: SpillBuffer) -> Gathered:
     stand_ins = StandIns(reading, request)
 
     def add_hits(hits: Hits, rows: Ints) -> None:
-        buffer.add(Cells(rows, targets.scattered(hits.targets, hits.lines), np.ascontiguousarray(hits.values)))
+        found = targets.scattered(hits.targets, hits.lines)
+        buffer.add(Cells(rows, found, np.ascontiguousarray(hits.values)))
+        hold_ranges(buffer, rows, found, hits)
 
     # The next part is parsed while the targets are numbered.
     with ThreadPoolExecutor(1) as helper:

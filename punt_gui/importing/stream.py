@@ -1,6 +1,6 @@
 """The scores of unlabelled queries, in batches, from a file of any size."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from punt_gui.formats.ids import ClassNames, Names
 from punt_gui.formats.options import GUESS, Expected, ScoreOptions
 from punt_gui.formats.scores.reading import Known, Request
 from punt_gui.formats.tables.cells import examples
+from punt_gui.importing.aligned_ranges import best_ranges
 from punt_gui.importing.assemble import Understood
 from punt_gui.importing.spill_buffer import SpillBuffer
 from punt_gui.study.scores import QueryBatch, Scores
@@ -28,15 +29,17 @@ def stream_queries(
     progress: Progress = silent,
     note: Note = ignore,
     every_class: bool = False,
+    ranges_among: Container[str] = (),
 ) -> Iterator[QueryBatch]:
     """Each query once, with all of its scores, from a path or anything else that `read_scores` takes.
 
     The whole file is checked before the first batch. All batches share one `targets`: the `references` or the
     `classes`, in the order given, and then the file's other targets. `expect` picks the score among the file's
     columns, and gives the direction where the file does not. `note` is told what was read. With `every_class`, a
-    wide class table must have a column for each of the `classes`.
+    wide class table must have a column for each of the `classes`. Where the file tells, a batch has the aligned range
+    of each query's best hit among `ranges_among`.
     """
-    request = Request(Known(Names(references), ClassNames(classes)), options, expect)
+    request = Request(Known(Names(references), ClassNames(classes)), options, expect, bool(ranges_among))
     with SpillBuffer(MEMORY_BYTES) as buffer:
         read = Understood.of(path, "the scores", request, buffer, progress)
         side, meaning, ids = read.joined.targets, read.meaning, strings(read.joined.queries.names)
@@ -53,10 +56,16 @@ def stream_queries(
         targets = strings(known + side.unknown)
         if options.unknown == "drop":
             columns, targets = side.places, targets[: len(known)]
+        ranges = None
+        if ranges_among and pairwise and not read.joined.swapped:
+            counts = np.array([*(name in ranges_among for name in known), False])[side.places]
+            ranges = best_ranges(buffer, len(ids), np.where(counts, side.places, -1), meaning.higher_is_better)
         rows = np.arange(len(ids), dtype=np.int32)
         for first, matrix in read.batches(rows, columns, len(ids), MEMORY_BYTES, progress):
-            scores = Scores(matrix, targets, pairwise, meaning.higher_is_better, meaning.measure, read.source)
-            yield QueryBatch(ids[first : first + len(matrix)], scores)
+            some = slice(first, first + len(matrix))
+            described = meaning.higher_is_better, meaning.measure, read.source
+            scores = Scores(matrix, targets, pairwise, *described, ranges=ranges and ranges.take(some))
+            yield QueryBatch(ids[some], scores)
 
 
 def _check_columns(name: str, classes: list[str], places: Ints) -> None:

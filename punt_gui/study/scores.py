@@ -9,6 +9,7 @@ from punt_gui.core.arrays import Ints, Strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.ranking import Top, class_scores
 from punt_gui.core.sparse import Cells, Matrix, Sparse, blocks, cells_of
+from punt_gui.study.row_details import AlignedRanges, Contributions
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,7 @@ class Scores:
     `measure` names the kind of score, such as "bits", "evalue" or "tm-score", and is "" if unknown.
     `decoys` has the same rows, each scored without its own class, where that is more than leaving out a score.
     `junk` has the scores of sequences that are no domains, such as shuffled ones.
+    `ranges` and `contributions` number their hits and classes as `targets` does.
     """
 
     matrix: Matrix
@@ -41,6 +43,8 @@ class Scores:
     source: Source = field(default_factory=Source)
     decoys: Matrix | None = None
     junk: Matrix | None = None
+    ranges: AlignedRanges | None = None
+    contributions: Contributions | None = None
 
     def __post_init__(self) -> None:
         for matrix in (self.matrix, self.decoys, self.junk):
@@ -71,7 +75,7 @@ class Scores:
 
     def with_matrix(self, matrix: Matrix) -> "Scores":
         """The same scorer's scores for other rows."""
-        return replace(self, matrix=matrix, decoys=None, junk=None)
+        return replace(self, matrix=matrix, decoys=None, junk=None, ranges=None, contributions=None)
 
     def hits(self, start: int, stop: int, target_classes: Ints, groups: tuple[Ints, Ints] | None = None) -> Cells:
         """The oriented scores that count, of rows `start` to `stop`.

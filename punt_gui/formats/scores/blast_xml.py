@@ -21,6 +21,7 @@ _FIELDS = {
     **dict.fromkeys(("Hit_def", "title"), "hit title"),
     **dict.fromkeys(("BlastOutput_program", "program"), "program"),
 }
+_RANGE_ENDS = {"Hsp_query-from": 0, "query-from": 0, "Hsp_query-to": 1, "query-to": 1}
 _MADE_UP = re.compile(r"(?:lcl\|)?(?:Query|Subject)_\d+|gnl\|BL_ORD_ID\|\d+|lcl\|\d+_0|unnamed|")
 _SERIAL = re.compile(r"(?:lcl\|)?(\d+)")
 _ITERATING = ("psiblast", "deltablast", "blastpgp", "")  # "" if the file names no program.
@@ -49,10 +50,12 @@ class _Handler:
         self.text = ""
         self.fields: dict[str, str] = {}
         self.names: list[str] = []  # Identical sequences share one hit.
-        self.round: list[tuple[str, float]] = []
+        self.with_ranges = request.with_ranges
+        self.range = [np.nan, np.nan]  # Of the alignment that is being read, whose score has come before.
+        self.round: list[tuple[str, float, list[float]]] = []
         self.query = ("", "")
-        self.kept: list[tuple[str, float]] = []
-        self.ready: list[tuple[str, str | None, float]] = []
+        self.kept: list[tuple[str, float, list[float]]] = []
+        self.ready: list[tuple[str, str | None, float, list[float]]] = []
 
     def entity(self, *declaration: object) -> None:
         raise self.source.refusal("it declares an XML entity, as BLAST never does", self.parser.CurrentLineNumber)
@@ -100,7 +103,10 @@ class _Handler:
         elif tag in self.score_tags:
             if np.isnan(value := number(self.text.strip())):
                 raise self.source.refusal(f"{self.text[:40]!r} is not a number", self.parser.CurrentLineNumber)
-            self.round += [(name, value) for name in self.names or [self.name("hit")]]
+            self.range = [np.nan, np.nan]
+            self.round += [(name, value, self.range) for name in self.names or [self.name("hit")]]
+        elif tag in _RANGE_ENDS:
+            self.range[_RANGE_ENDS[tag]] = number(self.text.strip())
         elif tag == "HitDescr":
             self.names.append(self.name("hit"))
         elif tag == "Hit":
@@ -121,19 +127,20 @@ class _Handler:
             return self.options.rounds == "last"
         if self.fields.get("program", "").lower() in _ITERATING:
             return True
-        if {name for name, _ in self.kept}.isdisjoint(name for name, _ in self.round):
+        if {name for name, *_ in self.kept}.isdisjoint(name for name, *_ in self.round):
             return False
         raise rounds_question(str(self.source.path), LISTS_AGAIN, self.options)
 
     def flush(self) -> None:
         if name := self.query[1]:
-            self.ready += [(name, *hit) for hit in self.kept] or [(name, None, np.nan)]
+            self.ready += [(name, *hit) for hit in self.kept] or [(name, None, np.nan, [np.nan, np.nan])]
 
     def take(self) -> Iterator[Hits]:
         if self.ready:
-            queries, targets, values = zip(*self.ready, strict=True)
+            queries, targets, values, ranges = zip(*self.ready, strict=True)
             self.ready = []
-            yield Hits.of(queries, targets, np.array(values))
+            hits = Hits.of(queries, targets, np.array(values))
+            yield hits._replace(ranges=np.array(ranges)) if self.with_ranges else hits
 
 
 def read_blast_xml(source: Input, request: Request) -> Reading:

@@ -33,6 +33,13 @@ def is_hit_header(cells: list[str]) -> bool:
     return len(cells) > 2 and find_column(cells, QUERY) is not None and find_column(cells, TARGET) is not None
 
 
+def range_columns(layout: Layout) -> list[int]:
+    """The columns of the query's first and last aligned residue; none unless both are there."""
+    found = (find_column(layout.names, (f"q{end}", f"query{end}")) for end in ("start", "end"))
+    columns = [at for at in found if at is not None and layout.numeric[at]]
+    return columns if len(columns) == 2 else []
+
+
 def name_columns(layout: Layout, request: Request) -> list[int]:
     """The columns that hold names: text, or numbers that are known names."""
 

@@ -8,7 +8,7 @@ import polars as pl
 from punt_gui.formats.ids import Names
 from punt_gui.formats.scores.blast_comments import Commentary, program_of, read_commentary
 from punt_gui.formats.scores.column_roles import is_prediction
-from punt_gui.formats.scores.hit_columns import QUERY, score_column, sides
+from punt_gui.formats.scores.hit_columns import QUERY, range_columns, score_column, sides
 from punt_gui.formats.scores.model_column import ModelColumn
 from punt_gui.formats.scores.reading import Hits, Reading, Request
 from punt_gui.formats.scores.rounds import UnmarkedRounds, outside
@@ -58,9 +58,12 @@ def read_hit_list(table: InputTable, layout: Layout, request: Request, said: Com
 
     def parts() -> Iterator[Hits]:
         in_last_block = 0
-        for piece in table.pick(layout, [query, target, *model.places], [score] if mirror is None else [score, mirror]):
+        ends = range_columns(layout) if request.with_ranges and mirror is None else []
+        numbers = [score, *ends] if mirror is None else [score, mirror]
+        for piece in table.pick(layout, [query, target, *model.places], numbers):
             model.check(piece)
-            hits = Hits(piece.texts[0], piece.texts[1], piece.numbers[:, 0], piece.lines)
+            ranges = piece.numbers[:, 1:] if ends else None
+            hits = Hits(piece.texts[0], piece.texts[1], piece.numbers[:, 0], piece.lines, ranges)
             if is_from_server:  # It gives each target's whole header.
                 hits = hits._replace(targets=hits.targets.str.replace(r"\s.*", ""))
             in_last_block += int((piece.lines > said.last_block[0]).sum()) if said else 0

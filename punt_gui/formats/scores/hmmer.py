@@ -59,9 +59,15 @@ def read_hmmer(source: Input, request: Request) -> Reading:
         at if (given := table.chosen(layout, options, option)) is None else given for option, at in usual.items()
     )
 
+    ends: list[int] = []
+    if request.with_ranges and names is _DOMAINS and "Program" in said:
+        protein = "hmm" if said["Program"] in ("phmmer", "jackhmmer") else "ali"  # Those make a model of the query.
+        ends = [names.index(f"{protein} {end}") for end in ("from", "to")]
+
     def parts() -> Iterator[Hits]:
-        for piece in table.pick(layout, [query, target], [score]):
-            yield Hits(piece.texts[0], piece.texts[1], piece.numbers[:, 0], piece.lines)
+        for piece in table.pick(layout, [query, target], [score, *ends]):
+            ranges = piece.numbers[:, 1:] if ends else None
+            yield Hits(piece.texts[0], piece.texts[1], piece.numbers[:, 0], piece.lines, ranges)
 
     kind = "HMMER domain table" if names is _DOMAINS else "HMMER table"
     measure = "bits" if names[score].endswith("score") else "evalue" if names[score].endswith("value") else ""

@@ -67,15 +67,20 @@ class Request(NamedTuple):
     known: Known
     options: ScoreOptions
     expect: Expected | None = None
+    with_ranges: bool = False
 
 
 class Hits(NamedTuple):
-    """Part of a file. `values` has shape (queries,), beside a target each, or (queries, targets). NaN is no score."""
+    """Part of a file. `values` has shape (queries,), beside a target each, or (queries, targets). NaN is no score.
+
+    `ranges`, if they were asked for and the file has them, are the query's first and last aligned residue in each hit.
+    """
 
     queries: pl.Series
     targets: pl.Series
     values: Floats
     lines: Ints | None = None
+    ranges: Floats | None = None
 
     @classmethod
     def of(cls, queries: Sequence[str], targets: Sequence[str | None], values: Floats) -> "Hits":
@@ -90,7 +95,8 @@ class Hits(NamedTuple):
         """Some rows of a hit list."""
         mask = pl.Series(which)
         lines = None if self.lines is None else self.lines[which]
-        return Hits(self.queries.filter(mask), self.targets.filter(mask), self.values[which], lines)
+        ranges = None if self.ranges is None else self.ranges[which]
+        return Hits(self.queries.filter(mask), self.targets.filter(mask), self.values[which], lines, ranges)
 
 
 @dataclass
