@@ -7,7 +7,7 @@ import numpy as np
 from punt_gui.core.arrays import Ints, Strings
 from punt_gui.inspection.selection import KINDS, Inspection, Selection
 from punt_gui.plotting.table import Table, percent
-from punt_gui.study.hierarchy import LEVELS, Level
+from punt_gui.study.class_tree import LEVELS, Level
 
 MOST_GROUPS = 9
 

@@ -8,8 +8,8 @@ import numpy as np
 
 from punt_gui.core.arrays import Bools, Ints, lookup
 from punt_gui.exploring.surface import RiskCoverageSurface
+from punt_gui.study.class_tree import Level
 from punt_gui.study.curation import Curation
-from punt_gui.study.hierarchy import Level
 from punt_gui.study.outcome import Outcome, class_has_svm
 
 

@@ -196,7 +196,9 @@ def _machines(
         rows = rows[spread_over_families(lookup(groups, sorted(set(groups))), MAX_TRAINING, recipe.seed)]
     queries = prepared(scorer, domains, domains, labels, runner)
     targets = [queries[row] for row in rows.tolist()]
-    training = Training(targets, labels.classes[rows], labels.family_codes[rows], domains, runner, recipe.seed)
+    training = Training(
+        targets, labels.classes[rows], labels.family_codes[rows], domains, runner, recipe.seed, labels.tree
+    )
     choice, svms, classes, held_out = training.train(scorer, recipe.codes, recipe.cv_thresholds)
     machines = Machines(choice.scorer, targets, svms, classes, choice.source(recipe.codes, recipe.cv_thresholds))
     scores = machines.score(queries, domains, labels, runner)

@@ -102,7 +102,7 @@ def with_estimate(predictions: Predictions, policy: Policy, calibration: Calibra
 def log_odds_of(predictions: Predictions, policy: Policy, calibration: Calibration) -> Floats:
     """Of each offered class being right."""
     offers, has_reference = predictions.offers, lookup(predictions.names, set(policy.references.values())) >= 0
-    return calibration.log_odds(offers, classes_in_fold(predictions.names, has_reference, offers.offered))
+    return calibration.log_odds(offers, classes_in_fold(policy.tree, predictions.names, has_reference, offers.offered))
 
 
 def _read_scores(

@@ -125,7 +125,7 @@ def classify(
         (rows, part), top = placed.pop(0), Top.empty(len(ids) + 1)  # The last row takes those not asked for.
         top.classes[rows], top.scores[rows] = part
         tops.append(Top(top.classes[:-1], top.scores[:-1]))
-    return Classified(Predictions(ids, names, policy.rules, tuple(tops)), lists_are_cut)
+    return Classified(Predictions(ids, names, policy.rules, tuple(tops), policy.tree), lists_are_cut)
 
 
 def _rows_of(named: Strings, ids: Strings, where: str, others: str) -> Ints:

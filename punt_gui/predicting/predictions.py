@@ -14,8 +14,8 @@ from punt_gui.core.punting import STATE_NAMES, Decisions, Stage, answering_stage
 from punt_gui.core.ranking import Top
 from punt_gui.plotting.table import Table, number, percent
 from punt_gui.study.calibration import BatchEstimate
+from punt_gui.study.class_tree import NO_TREE, ClassTree, agreed_fold
 from punt_gui.study.confidence import Confidence
-from punt_gui.study.hierarchy import agreed_fold, ancestors
 from punt_gui.study.offers import Offers
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy, Rule
@@ -69,6 +69,7 @@ class Predictions:
     names: Strings
     rules: tuple[Rule, ...]
     tops: tuple[Top, ...]
+    tree: ClassTree = NO_TREE
     estimate: BatchEstimate | None = None
     q_limit: float | None = None
     refusals: Mapping[int, str] = field(default_factory=dict)
@@ -82,6 +83,7 @@ class Predictions:
             self.names,
             self.rules,
             tuple(top.take(rows) for top in self.tops),
+            self.tree,
             refusals={place: self.refusals[row] for place, row in places if row in self.refusals},
             copies={place: self.copies[row] for place, row in places if row in self.copies},
         )
@@ -131,7 +133,7 @@ class Predictions:
     @cached_property
     def folds(self) -> Strings:
         """The fold of each unanswered domain whose fold is sure, and "" for all others."""
-        folds, fold_of = ancestors(self.names, "fold")
+        folds, fold_of = self.tree.groups(self.names, "fold")
         sure = np.where(self.stage < 0, agreed_fold(self.tops, fold_of), -1)
         sure[list(self.refusals)] = -1
         return np.append(folds, "")[sure]
@@ -226,7 +228,7 @@ def predict_test_rows(study: Study, policy: Policy, progress: Progress = silent)
         tops.append(ranking.top.take(rows))
         if ranking.scale != rule.confidence.scale:
             rule.check_range(tops[-1].scores[:, 0], where, bool(scores.measure and rule.confidence.measure))
-    return Predictions(study.labels.ids[rows], study.classes, policy.rules, tuple(tops))
+    return Predictions(study.labels.ids[rows], study.classes, policy.rules, tuple(tops), study.tree)
 
 
 def evaluate_policy(study: Study, policy: Policy, corrections: Mapping[str, str] | None = None) -> Outcome:

@@ -10,12 +10,14 @@ import numpy as np
 
 from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.errors import PuntError
+from punt_gui.study.class_tree import ClassTree
 
 SPLITS = ("train", "threshold", "test")
 TRAIN, THRESHOLD, TEST = range(3)
 Unit = Literal["families", "groups of relatives", "rows"]
 GROUP_PREFIX = "relatives of "  # With one member's id, the name of a group that Punt made in place of a family.
 _NEARLY_ALL = 0.9
+FROM_CODES = ClassTree()  # Asks for the tree that the classes' codes spell.
 
 
 def nearly_all_alone(families: Strings) -> bool:
@@ -30,12 +32,14 @@ class Labels:
     """Parallel arrays, one entry per domain. A row with no family has ""; `splits` index `SPLITS`.
 
     Where Punt made groups of relatives for want of families, `families` has those; see `unit`.
+    `tree` has what lies above the classes, and their names.
     """
 
     ids: Strings
     classes: Strings
     families: Strings
     splits: Ints
+    tree: ClassTree = FROM_CODES
 
     @classmethod
     def of(
@@ -57,6 +61,8 @@ class Labels:
         ):
             if bad.any():
                 raise PuntError(f"the row {self.ids[bad.argmax()]!r} {cause}")
+        if self.tree is FROM_CODES:
+            object.__setattr__(self, "tree", ClassTree.of_codes(self.classes))
 
     def __len__(self) -> int:
         return len(self.ids)

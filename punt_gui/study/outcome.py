@@ -10,7 +10,7 @@ import numpy as np
 from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions
-from punt_gui.study.hierarchy import LEVELS, Level, agreed_fold, ancestors
+from punt_gui.study.class_tree import LEVELS, ClassTree, Level, agreed_fold
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Slot, Study
 from punt_gui.study.thresholded import ThresholdedScorer
@@ -25,6 +25,7 @@ class Truth:
     names: Strings
     corrections: Mapping[str, str]
     n_corrected: int  # The test rows and references whose class the corrections change.
+    tree: ClassTree
     _sure_folds: dict[object, Ints] = field(default_factory=dict, repr=False)
 
     @classmethod
@@ -38,7 +39,7 @@ class Truth:
             names = strings([*names, *sorted(set(changes.values()) - set(names))])
             places = np.searchsorted(rows, [study.labels.row_of[name] for name in changes])
             classes[places] = lookup(changes.values(), names)
-        return cls(ids, classes, names, corrections or {}, len(changes) + len(study.original_classes))
+        return cls(ids, classes, names, corrections or {}, len(changes) + len(study.original_classes), study.tree)
 
     @cached_property
     def everyone(self) -> Ints:
@@ -51,7 +52,7 @@ class Truth:
     @cached_property
     def groups(self) -> dict[Level, tuple[Strings, Ints]]:
         """At each level, the groups' names and each class's group."""
-        return {level: ancestors(self.names, level) for level in LEVELS}
+        return {level: self.tree.groups(self.names, level) for level in LEVELS}
 
     @cached_property
     def folds(self) -> Ints:

@@ -12,6 +12,7 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Stage
 from punt_gui.core.ranking import Top
 from punt_gui.study.calibration import Calibration
+from punt_gui.study.class_tree import NO_TREE, ClassTree
 from punt_gui.study.confidence import Confidence, measure_name
 from punt_gui.study.hit_lists import HitLists
 from punt_gui.study.json_value import JsonValue
@@ -124,6 +125,7 @@ class Policy:
     target_error: float | None = None
     calibration: Calibration | None = None
     best_hit_calibration: Calibration | None = None
+    tree: ClassTree = NO_TREE
 
     @property
     def classes(self) -> list[str]:
@@ -155,6 +157,7 @@ def cutoffs_only(
         study.original_classes,
         labels.changed_by(corrections or {}),
         target_error_of(measured or {}),
+        tree=study.tree.of_only(study.classes),
     )
 
 

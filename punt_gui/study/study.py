@@ -12,6 +12,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.ranking import Ranking, Top, rank
 from punt_gui.core.sparse import Cells, Matrix, blocks
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.labels import THRESHOLD, Labels
 from punt_gui.study.scores import Scores, Source
 
@@ -108,6 +109,10 @@ class Study:
         """Every class in the labels or in a class table, sorted by code point. A class's number is its place here."""
         columns = (scores.targets for scores in self.scorers.values() if not scores.pairwise)
         return strings(sorted(set(self.labels.classes).union(*columns)))
+
+    @property
+    def tree(self) -> ClassTree:
+        return self.labels.tree
 
     @cached_property
     def truth(self) -> Ints:

@@ -14,8 +14,8 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Stage
 from punt_gui.core.ranking import Top
 from punt_gui.study.calibration import Calibration
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.decoys import Decoys, has_decoys
-from punt_gui.study.hierarchy import ancestors
 from punt_gui.study.hit_lists import HitLists, list_lengths
 from punt_gui.study.labels import TRAIN, Labels
 from punt_gui.study.offers import Offers, StageFeatures, offer_features
@@ -78,9 +78,11 @@ def good_turing_share(labels: Labels) -> float:
     return float((families_by_class == 1).sum() / (families_by_class.sum() + 1))
 
 
-def classes_in_fold(names: np.ndarray, is_known: Bools, offered: Ints, hidden: Ints | None = None) -> Floats:
+def classes_in_fold(
+    tree: ClassTree, names: np.ndarray, is_known: Bools, offered: Ints, hidden: Ints | None = None
+) -> Floats:
     """For each offered class, how many known classes its fold has, not counting a decoy's hidden one."""
-    fold_of = ancestors(names, "fold")[1]
+    fold_of = tree.groups(names, "fold")[1]
     counts = np.append(np.bincount(fold_of[:-1], is_known), 0)[fold_of[offered]]
     return counts if hidden is None else counts - (is_known[hidden] & (fold_of[hidden] == fold_of[offered]))
 
@@ -239,7 +241,7 @@ class Calibrator:
         return Sample(offers, self._crowding(offers, hidden), self._classes[rows], families)
 
     def _crowding(self, offers: Offers, hidden: Ints | None = None) -> Floats:
-        return classes_in_fold(self._truth.names, self._is_known, offers.offered, hidden)
+        return classes_in_fold(self._truth.tree, self._truth.names, self._is_known, offers.offered, hidden)
 
 
 def _at_most(rows: Ints, labels: Labels) -> Ints:

@@ -12,9 +12,10 @@ from punt_gui.inspection.confusions import Confusions
 from punt_gui.inspection.domains import domain_listing
 from punt_gui.inspection.explanation import Hit, explain, nearest_references
 from punt_gui.inspection.selection import Inspection, Selection
-from punt_gui.study.hierarchy import agreed_fold, ancestor, web_page
+from punt_gui.study.class_tree import agreed_fold
 from punt_gui.study.outcome import Truth, evaluate
 from punt_gui.study.settings import Settings
+from punt_gui.study.web_pages import web_page
 
 SETTINGS = Settings(rho1=0.02, rho2=0.1)
 
@@ -94,13 +95,7 @@ def test_a_hit_to_part_of_the_query_is_marked():
     assert "PARTIAL" not in right
 
 
-def test_hierarchy():
-    assert [ancestor(name, "fold") for name in ("a.1.1", "a.1.1.2", "1.10.8.10", "PF00042.5")] == [
-        "a.1",
-        "a.1",
-        "1.10.8",
-        "PF00042.5",
-    ]
+def test_web_pages_and_the_agreed_fold():
     assert [page and page[0] for page in map(web_page, ("d1dlwa_", "1oaiA00", "d1dlwa_/../x"))] == [
         "SCOPe",
         "CATH",

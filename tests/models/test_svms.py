@@ -8,6 +8,7 @@ from punt_gui.core.arrays import strings
 from punt_gui.models.svm.codes import code_words, learn_code
 from punt_gui.models.svm.folds import make_folds, spread_over_families
 from punt_gui.models.svm.machines import fit, held_out_margins
+from punt_gui.study.class_tree import ClassTree
 
 
 def test_plain_arrays_give_scikit_learns_margins():
@@ -51,7 +52,8 @@ def test_a_cap_on_training_rows_thins_the_large_families():
 
 
 def test_code_learning_uses_a_fold_svm_that_knows_better():
-    words = code_words(strings(["a.1.1", "a.1.2", "b.1.1", "b.1.2", "other"]))
+    names = strings(["a.1.1", "a.1.2", "b.1.1", "b.1.2", "other"])
+    words = code_words(names, ClassTree.of_codes(names))
     assert words[5:].tolist() == [[1, 1, 0, 0, 0], [0, 0, 1, 1, 0]]
     random = np.random.default_rng(0)
     classes = random.integers(5, size=800)

@@ -101,7 +101,7 @@ def _tasks(cast: str | Path | None, labels: Any, design: tuple[int | None, int, 
         return read_cast(cast, progress)
     found = read_labels(labels, progress=progress)
     try:
-        return family_tasks(found.ids, found.classes, found.families, *design)
+        return family_tasks(found.ids, found.classes, found.families, *design, tree=found.tree)
     except PuntError as error:
         raise PuntError(f"{found.name}: {error}") from None
 

@@ -8,7 +8,7 @@ import numpy as np
 from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.resampling import deal
-from punt_gui.study.hierarchy import ancestors
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.outcome import Truth
 from punt_gui.study.split import AUTOMATIC
 from punt_gui.study.study import Study
@@ -54,7 +54,13 @@ class Tasks:
 
 
 def family_tasks(
-    ids: Strings, classes: Strings, families: Strings, negatives: int | None = None, seed: int = 0, mixed: bool = False
+    ids: Strings,
+    classes: Strings,
+    families: Strings,
+    negatives: int | None = None,
+    seed: int = 0,
+    mixed: bool = False,
+    tree: ClassTree | None = None,
 ) -> Tasks:
     """Hold each family out of its class in turn. The negatives are the domains of other folds, dealt by whole
     families into training and test, or a sample of `negatives` domains. With `mixed` they are dealt one by one,
@@ -75,7 +81,8 @@ def family_tasks(
         pool = f"a sample of {negatives:,} of the {len(ids):,} domains"
     pool += f", halved by {'domain' if mixed else 'family'}"
     about = f"{rule}, each held out of its class; negatives are the other folds among {pool} (seed {seed})"
-    return _cast(ids, classes, families, chosen, background, np.ones(len(ids), dtype=bool), about)
+    tree = tree or ClassTree.of_codes(classes)
+    return _cast(ids, classes, families, chosen, background, np.ones(len(ids), dtype=bool), about, tree)
 
 
 def study_tasks(study: Study, truth: Truth) -> Tasks:
@@ -100,7 +107,7 @@ def study_tasks(study: Study, truth: Truth) -> Tasks:
         shuffled = np.random.default_rng(0).permutation(labels.test_rows[np.argsort(truth.id_ranks)])
         background[shuffled[MOST_STUDY_NEGATIVES:]] = 0
         about += f", tested on a sample of {MOST_STUDY_NEGATIVES:,} domains"
-    return _cast(labels.ids, classes, groups, chosen, background, is_reference, about)
+    return _cast(labels.ids, classes, groups, chosen, background, is_reference, about, study.tree)
 
 
 def _large(sizes: dict[tuple[str, str], tuple[int, int]], what: str = "families") -> tuple[list[tuple[str, str]], str]:
@@ -119,10 +126,11 @@ def _cast(
     background: Ints,
     may_train: Bools,
     about: str,
+    tree: ClassTree,
 ) -> Tasks:
     """`background` is each row's role in the tasks of other folds."""
     names = strings(sorted(set(classes)))
-    class_of, fold_of = lookup(classes, names), ancestors(names, "fold")[1]
+    class_of, fold_of = lookup(classes, names), tree.groups(names, "fold")[1]
     folds, roles = fold_of[class_of], np.empty((len(chosen), len(ids)), dtype=np.int8)
     for task, own, (_, group) in zip(roles, lookup((name for name, _ in chosen), names), chosen, strict=True):
         members = np.flatnonzero(class_of == own)

@@ -19,7 +19,6 @@ from punt_gui.experiments.release.mapping import NOVEL, SHARED, UNSAMPLED, Mappe
 from punt_gui.experiments.release.other_tools import read_predictions
 from punt_gui.experiments.release.results import RELEASE, full_coverage_settings
 from punt_gui.formats.ids import join_ids
-from punt_gui.formats.labels.hierarchies import SCOP_CODE
 from punt_gui.formats.labels.reader import LabelSet
 from punt_gui.formats.options import GUESS_LABELS, LabelOptions
 from punt_gui.formats.tables.cells import examples
@@ -142,8 +141,9 @@ def _answers(table: str | Path, ids: Strings, old: Study, progress: Progress, no
     rows = join_ids(ids, found.ids)
     if (rows < 0).all():
         raise PuntError(f"{table}: none of its ids ({examples(found.ids)}) is a new domain's ({examples(ids)})")
-    depth = old.classes[0].count(".") + 1 if SCOP_CODE.fullmatch(old.classes[0]) else None
-    given = [".".join(name.split(".")[:depth]) if SCOP_CODE.fullmatch(name) else name for name in found.classes]
+    depth, own = len(old.tree.level_names), set(old.classes)
+    # A tool that answers with a family has answered with its superfamily too.
+    given = [name if name in own else old.tree.lineage(name)[:depth][-1] for name in found.classes]
     places = join_ids(given, old.classes)
     if (places < 0).all():
         raise PuntError(f"{table}: none of its classes ({examples(given)}) is the study's ({examples(old.classes)})")
@@ -155,7 +155,9 @@ def _answers(table: str | Path, ids: Strings, old: Study, progress: Progress, no
 def _test_labels(mapped: Mapped, tested: Domains, progress: Progress) -> Labels:
     """Where the new release has no families, groups of relatives stand in, so that the intervals are not too narrow."""
     new, rows = mapped.new, mapped.tested
-    labels = Labels(new.ids[rows], mapped.classes[rows], new.families[rows], np.full(len(rows), TEST, dtype=np.int8))
+    labels = Labels(
+        new.ids[rows], mapped.classes[rows], new.families[rows], np.full(len(rows), TEST, dtype=np.int8), new.tree
+    )
     sequences = {name: domain.sequence for name, domain in zip(labels.ids, tested, strict=True)}
     if nearly_all_alone(new.families) and (groups := find_groups(labels, sequences, None, progress)):
         return replace(labels, families=groups.names)
@@ -167,11 +169,17 @@ def _joined_labels(old: Labels, new: Labels) -> Labels:
     hits within a family count for them depends on whether any test row shares a family with one."""
     kept = old.is_reference
     families = old.families[kept] if old.families_held_out else strings([""] * int(kept.sum()))
+    classes = np.concatenate([old.classes[kept], new.classes])
+    # The old release's word holds for its own classes; the new one places and names the new classes.
+    tree = replace(
+        old.tree, parents={**new.tree.parents, **old.tree.parents}, names={**new.tree.names, **old.tree.names}
+    )
     return Labels(
         np.concatenate([old.ids[kept], new.ids]),
-        np.concatenate([old.classes[kept], new.classes]),
+        classes,
         np.concatenate([families, strings(name and f"{name} (new)" for name in new.families)]),
         np.concatenate([old.splits[kept], new.splits]),
+        tree.of_only(classes),
     )
 
 

@@ -19,6 +19,7 @@ from punt_gui.formats.source import BAD_BYTE, Input, name_fault, open_input
 from punt_gui.formats.tables.cells import examples
 from punt_gui.formats.tables.frames import frame_table, is_frame
 from punt_gui.formats.tables.opening import is_binary, open_table
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.labels import SPLITS, Labels
 from punt_gui.study.split import Split, make_split
 
@@ -34,7 +35,8 @@ class LabelSet:
     ids: Strings
     classes: Strings
     families: Strings
-    splits: Ints | None = None
+    splits: Ints | None
+    tree: ClassTree
     sequences: dict[str, str] = field(default_factory=dict)
     descriptions: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
@@ -43,10 +45,13 @@ class LabelSet:
         """The file's own split or, if it has none, a new one."""
         if self.splits is None:
             try:
-                return make_split(self.ids, self.classes, self.families, seed, open_set, keep_automatic)
+                split = make_split(self.ids, self.classes, self.families, seed, open_set, keep_automatic)
             except PuntError as error:
                 raise PuntError(f"{self.name}: {error}") from None
-        return Split(Labels(self.ids, self.classes, self.families, self.splits), np.arange(len(self.ids)), "as given")
+            return split._replace(labels=replace(split.labels, tree=self.tree))
+        return Split(
+            Labels(self.ids, self.classes, self.families, self.splits, self.tree), np.arange(len(self.ids)), "as given"
+        )
 
 
 def hierarchy_of(source: Input) -> Hierarchy | None:
@@ -60,7 +65,7 @@ def read_labels(
     if isinstance(labels, LabelSet):
         return labels
     if isinstance(labels, Labels):
-        return LabelSet("the labels", "Labels", labels.ids, labels.classes, labels.families, labels.splits)
+        return LabelSet("the labels", "Labels", labels.ids, labels.classes, labels.families, labels.splits, labels.tree)
     if is_frame(labels):
         frame, origin, _ = read_label_table(frame_table(labels, "the labels"), options)
         return _checked(frame, "the labels", f"data frame; classes from {origin}", "row")
@@ -126,7 +131,9 @@ def _checked(frame: pl.DataFrame, name: str, kind: str, unit: str) -> LabelSet:
         for part in ("sequence", "description")
     )
     sequences = {owner: text.upper() for owner, text in sequences.items() if not is_stand_in([text])}
-    return LabelSet(name, kind, ids, classes, families, splits, sequences, descriptions, notes)
+    return LabelSet(
+        name, kind, ids, classes, families, splits, ClassTree.of_codes(classes), sequences, descriptions, notes
+    )
 
 
 def _shared(column: pl.Series) -> Strings:

@@ -44,8 +44,8 @@ class Catalogue:
 
     @cached_property
     def folds(self) -> Ints:
-        """By class. The fold is the name up to its last dot; a name with none is a fold of its own."""
-        return np.unique([name.rpartition(".")[0] or name for name in self.classes], return_inverse=True)[1]
+        """By class, a number that it shares with its siblings in the class tree."""
+        return self.labels.tree.sibling_groups(self.classes)
 
     @cached_property
     def group_sizes(self) -> Ints:

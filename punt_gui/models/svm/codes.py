@@ -3,19 +3,20 @@
 import numpy as np
 
 from punt_gui.core.arrays import Bools, Floats, Ints, Strings
+from punt_gui.study.class_tree import ClassTree
 
 EPOCHS = 20
 RATE = 0.02
 MARGIN = 0.2
 
 
-def code_words(classes: Strings) -> Bools:
-    """Which SVMs speak for which class, shape (SVMs, classes): first its own, then that of its fold.
+def code_words(classes: Strings, tree: ClassTree) -> Bools:
+    """Which SVMs speak for which class, shape (SVMs, classes): first its own, then that of its parent in the tree.
 
-    The fold is the name up to its last dot, as a.1 of a.1.1. It gets an SVM if it has some of the classes, but not all.
+    A parent, such as a superfamily's fold, gets an SVM if it has some of the classes, but not all.
     """
-    folds = np.array([name.rpartition(".")[0] for name in classes])
-    shared = [folds == fold for fold in np.unique(folds) if fold and 1 < np.sum(folds == fold) < len(classes)]
+    parents = tree.sibling_groups(classes)
+    shared = [parents == parent for parent, size in enumerate(np.bincount(parents)) if 1 < size < len(classes)]
     return np.vstack([np.eye(len(classes), dtype=bool), *shared])
 
 

@@ -14,6 +14,7 @@ from punt_gui.models.svm.kernel_map import POWERS
 from punt_gui.models.svm.machines import Svms, fit, held_out_margins
 from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.blocks.row_blocks import matrix
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.scores import Source
 
 C_VALUES = (10.0, 1.0, 100.0)
@@ -55,12 +56,13 @@ class Training:
     database: Domains
     runner: Runner
     seed: int
+    tree: ClassTree
 
     def train(self, scorer: Scorer, codes: bool, cross_validate: bool) -> Trained:
         names = strings(sorted(set(self.labels)))
         classes = lookup(self.labels, names)
         choice, scores = self._choose(scorer, classes)
-        words = code_words(names) if codes else np.eye(len(names), dtype=bool)
+        words = code_words(names, self.tree) if codes else np.eye(len(names), dtype=bool)
         members = words.T[classes]
         svms = fit(scores, members, choice.c, choice.power, self.runner, "Fitting the SVMs")
         if not codes and not cross_validate:

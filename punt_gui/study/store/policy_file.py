@@ -1,10 +1,11 @@
 """A policy as JSON, and its cutoffs as a table. Both give cutoffs in the units that users see."""
 
 import math
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from punt_gui.core.lra import Scale
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.confidence import Confidence
 from punt_gui.study.json_value import BadValue, JsonValue
 from punt_gui.study.policy import Policy, Rule, target_error_of
@@ -51,6 +52,7 @@ def save_policy(policy: Policy, path: str | Path) -> None:
         "settings": policy.settings.to_json(),
         "stages": stages,
         "references": dict(policy.references),
+        "class_tree": policy.tree.to_json(),
         "original_classes": dict(policy.original_classes),
         "ignored": policy.ignored,
         "corrected_test_rows": dict(policy.corrected_test_rows),
@@ -73,7 +75,7 @@ def _policy(data: JsonValue) -> Policy:
     target_error = target_error_of(measured)
     if data["version"].number() > 1:
         target_error = data["target_error"].share() if data.optional("target_error") else None
-    return Policy(
+    policy = Policy(
         data["study"].text(),
         settings,
         rules,
@@ -86,6 +88,8 @@ def _policy(data: JsonValue) -> Policy:
         read_calibration(data.optional("calibration"), len(rules)),
         read_calibration(data.optional("best_hit_calibration"), len(rules)),
     )
+    tree = data.optional("class_tree")
+    return replace(policy, tree=ClassTree.from_json(tree) if tree else ClassTree.of_codes(policy.classes))
 
 
 def _rule(stage: JsonValue) -> Rule:

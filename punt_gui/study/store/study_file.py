@@ -17,6 +17,9 @@ from punt_gui.core.ranking import PLACES, Ranking, Top
 from punt_gui.core.sparse import Matrix, Sparse
 from punt_gui.core.thresholds import Pools
 from punt_gui.core.version import __version__
+from punt_gui.study.class_tree import ClassTree
+from punt_gui.study.databases import CATH, ECOD
+from punt_gui.study.json_value import JsonValue
 from punt_gui.study.labels import Labels
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.store.archive import ArchiveReader, write_archive
@@ -55,6 +58,7 @@ def save_study(study: Study, path: str | Path, progress: Progress = silent) -> N
         "labels/classes": labels.classes.tolist(),
         "labels/families": labels.families.tolist(),
         "labels/splits": labels.splits.astype(np.int8),
+        "labels/tree": labels.tree.to_json(),
         "sequences": dict(study.sequences),
         "descriptions": dict(study.descriptions),
         "coordinates/ids": list(study.coordinates),
@@ -158,7 +162,7 @@ def _study(archive: ArchiveReader, manifest: dict[str, Any]) -> Study:
     starts, xyz = archive.array("coordinates/starts", "i", 1), archive.array("coordinates/xyz", "f", 2)
     model = manifest["model"]
     study = Study(
-        Labels(ids, classes, families, archive.array("labels/splits", "i", 1)),
+        Labels(ids, classes, families, archive.array("labels/splits", "i", 1), _tree(archive, manifest, classes)),
         scorers.get("nn"),
         scorers.get("svm"),
         fused=scorers.get("fused"),
@@ -174,6 +178,15 @@ def _study(archive: ArchiveReader, manifest: dict[str, Any]) -> Study:
         if "ranking" in entries[slot]:
             study.rankings[slot, 1] = _ranking(archive, slot, Scale(**entries[slot]["ranking"]), study)
     return study
+
+
+def _tree(archive: ArchiveReader, manifest: dict[str, Any], classes: Strings) -> ClassTree:
+    """A study that was saved without one gets the tree that its codes spell."""
+    if "labels/tree.json" in archive:
+        return ClassTree.from_json(JsonValue(archive.json("labels/tree"), "labels/tree"))
+    origin = manifest["sources"].get("labels", {}).get("options", "")
+    database = next((each for each in (CATH, ECOD) if f"{each.name} domain list" in origin), None)
+    return ClassTree.of_codes(classes, database)
 
 
 def _matrix(archive: ArchiveReader, folder: str) -> Matrix:

@@ -13,7 +13,7 @@ from punt_gui.inspection.confusions import Confusions
 from punt_gui.plotting.figure import WRONG
 from punt_gui.plotting.table import Table
 from punt_gui.session.session import Snapshot
-from punt_gui.study.hierarchy import Level
+from punt_gui.study.class_tree import Level
 
 
 class ConfusionsPanel(Panel):

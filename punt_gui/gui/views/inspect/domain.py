@@ -14,7 +14,7 @@ from punt_gui.gui.widgets.text import Hint, plain_label
 from punt_gui.inspection.explanation import explain
 from punt_gui.plotting.figure import GREEN
 from punt_gui.session.session import Snapshot
-from punt_gui.study.hierarchy import web_page
+from punt_gui.study.web_pages import web_page
 
 
 class DomainPanel(Panel):

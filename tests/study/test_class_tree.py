@@ -1,7 +1,6 @@
 import pytest
 
-from punt_gui.core.arrays import strings
-from punt_gui.study.hierarchy import ancestors
+from punt_gui.study.class_tree import ClassTree
 
 
 @pytest.mark.parametrize(
@@ -15,5 +14,5 @@ from punt_gui.study.hierarchy import ancestors
     ],
 )
 def test_the_fold_in_scop_s_cath_s_and_ecod_s_codes(names, folds):
-    groups, group_of = ancestors(strings(names.split()), "fold")
+    groups, group_of = ClassTree.of_codes(names.split()).groups(names.split(), "fold")
     assert groups[group_of[:-1]].tolist() == folds.split()
