@@ -85,5 +85,6 @@ def test_only_the_last_pair_shows(view, qtbot):
 
 
 def test_importing_it_loads_no_compiler():
-    code = "import sys, punt_gui.gui.views.inspect.trace_view; print(sorted({'numba', 'scipy', 'gemmi'} & set(sys.modules)))"
+    code = "import sys, punt_gui.gui.views.inspect.trace_view;"
+    code += "print(sorted({'numba', 'scipy', 'gemmi'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"
