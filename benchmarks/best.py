@@ -14,7 +14,7 @@ from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.labels.reader import read_labels
 from punt_gui.models.build import build_study
 from punt_gui.study.labels import TEST, Labels
-from punt_gui.study.settings import METHOD_NAMES
+from punt_gui.study.methods import method_name
 from punt_gui.study.study import Study
 from punt_gui.tuning.goal import Goal
 from punt_gui.tuning.search import Unreachable, tune
@@ -62,7 +62,7 @@ def figures(study: Study, name: str) -> list[Row]:
     rows = [Row(f"{name}: test rows", len(tests), "")]
     for method in table.missed:
         goal = most if method == "fused" else None
-        rows.append(Row(f"{name}: full-coverage error, {METHOD_NAMES[method]}", table.error(method), "", goal))
+        rows.append(Row(f"{name}: full-coverage error, {method_name(method)}", table.error(method), "", goal))
     top = study.ranking("fused").top.take(tests)
     probability, right = np.nan_to_num(top.scores[:, 0]), top.classes[:, 0] == study.truth[tests]
     gaps = np.bincount(np.minimum(10 * probability, 9).astype(int), probability - right)

@@ -54,7 +54,7 @@ def peer_study(scorer: Scorer, domains: Domains, labels: Labels, runner: Runner)
         row, column = np.nonzero(~np.isnan(scores))
         parts.append(Cells(asked[rows[row]], references[column], scores[row, column]))
     hits = Sparse.from_cells(Cells(*map(np.concatenate, zip(*parts, strict=True))), len(labels), False)
-    return Study(labels, Scores(hits, labels.ids, True, False, "evalue", scorer.source()))
+    return Study(labels, {"nn": Scores(hits, labels.ids, True, False, "evalue", scorer.source())})
 
 
 def run() -> list[Row]:

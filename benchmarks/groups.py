@@ -57,12 +57,12 @@ def compare(name: str, fasta: Path, scores: Scores) -> Iterator[str]:
             labels = split_of(unit, whole, old, given.sequences, hits, seed)
             seconds += (time.process_time() - start) / len(SEEDS)
             try:
-                tuning = tune(Study(labels, hits), Goal(0.05))
+                tuning = tune(Study(labels, {"nn": hits}), Goal(0.05))
             except Unreachable:
                 continue
             families, splits = whole.families.copy(), whole.splits.copy()
             families[old], splits[old] = labels.families, labels.splits
-            later = Study(replace(whole, families=families, splits=splits), among(scores, whole.ids))
+            later = Study(replace(whole, families=families, splits=splits), {"nn": among(scores, whole.ids)})
             decisions = evaluate(later, tuning.settings).decisions
             new = ~whole.is_reference[later.labels.test_rows]
             told = tuning.coverage.value, tuning.coverage.value * tuning.error.value

@@ -8,8 +8,9 @@ import numpy as np
 from benchmarks.harness import Row
 from punt_gui.exploring.simulation import Simulation, simulate
 from punt_gui.exploring.uncertainty import families_under_test
+from punt_gui.study.methods import directions
 from punt_gui.study.outcome import Truth, evaluate
-from punt_gui.study.settings import Settings, directions
+from punt_gui.study.settings import Settings
 from punt_gui.tuning.candidates import Candidates, SearchSpace
 from punt_gui.tuning.goal import Goal
 from punt_gui.tuning.search import Tuner

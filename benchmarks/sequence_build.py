@@ -13,7 +13,7 @@ from punt_gui.models.build import build_file, build_study
 from punt_gui.models.stored import from_model
 from punt_gui.scorers.blocks.row_blocks import row_blocks
 from punt_gui.scorers.registry import make_scorer
-from punt_gui.study.settings import METHOD_NAMES
+from punt_gui.study.methods import method_name
 from punt_gui.study.study import Study
 
 BASELINE = {"svm-only": 0.803, "nn-only": 0.792, "svm-first": 0.778, "nn-first": 0.751}
@@ -24,8 +24,8 @@ def errors(study: Study, name: str, slack: float | None = None) -> list[Row]:
     table = {row[0]: row[3] for row in full_coverage(study).errors().rows}
     return [
         Row(
-            f"{name}: full-coverage error, {METHOD_NAMES[method]}",
-            table[METHOD_NAMES[method]],
+            f"{name}: full-coverage error, {method_name(method)}",
+            table[method_name(method)],
             "",
             slack and base + slack,
         )

@@ -45,7 +45,9 @@ def study(n_rows: int, n_classes: int, n_test: int, hits: int = 100, svm_classes
     targets[fresh, 0], values[fresh, 0] = fellow[truth[fresh]], 20 + random.gamma(2, 15, len(fresh))
     nn = Scores(Sparse(np.arange(n_rows + 1) * hits, targets.ravel(), values.ravel()), ids, True, True, "bits")
     return Study(
-        Labels(ids, names[truth], families, splits), nn, Scores(table, names[:svm_classes], False), "Synthetic"
+        Labels(ids, names[truth], families, splits),
+        {"nn": nn, "svm": Scores(table, names[:svm_classes], False)},
+        "Synthetic",
     )
 
 

@@ -84,7 +84,7 @@ def against_peers(rows: int = 100_000, classes: int = 1500) -> Iterator[Row]:
 
     def sweep() -> None:
         stage = ThresholdedScorer.of(study, "svm", Settings(thresholds="single")).test
-        Grid.tally(Axis.along(np.linspace(0, 1, 101), stage, Truth.of(study).classes), Axis.absent(rows))
+        Grid.tally([Axis.along(np.linspace(0, 1, 101), stage, Truth.of(study).classes), Axis.absent(rows)])
 
     ours, theirs = np.median([seconds(sweep) for _ in range(5)]), float(peer("fallback_sweep", rows, classes).output)
     yield Row(

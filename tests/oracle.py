@@ -30,7 +30,7 @@ class Plain:
         columns = CLASSES[:3][:: -1 if order else 1]
         table = np.array([[self.scores["svm"].get((name, c), np.nan) for c in columns] for name in ids])
         nn = Scores(hits, labels.ids, True, self.higher["nn"], "bits" if self.higher["nn"] else "evalue")
-        return Study(labels, nn, Scores(table, strings(columns), False, self.higher["svm"], "raw-score"))
+        return Study(labels, {"nn": nn, "svm": Scores(table, strings(columns), False, self.higher["svm"], "raw-score")})
 
     def of_split(self, *splits):
         return [name for name, row in self.rows.items() if row[2] in splits]
@@ -134,15 +134,16 @@ def plain_studies(draw):
 rhos = st.sampled_from([0.0, 0.1, 0.2, 0.25, 1 / 3, 0.5, 0.75, 1.0])
 any_settings = st.builds(
     Settings,
-    direction=st.sampled_from(CHOICES["direction"][:4]),
+    direction=st.sampled_from(["nn-first", "svm-first", "nn-only", "svm-only"]),
+    lra=st.sampled_from(["off", "nn", "svm", "both"]),
     rho1=rhos,
     rho2=rhos,
     beta=st.sampled_from([0.0, 0.3, 1.0]),
-    **{name: st.sampled_from(CHOICES[name]) for name in ("thresholds", "lra", "beta_family", "neighbours")},
+    **{name: st.sampled_from(CHOICES[name]) for name in ("thresholds", "beta_family", "neighbours")},
 )
 
 
 def answers_of(outcome):
-    names, slots = [*outcome.truth.names, ""], [*outcome.slots, ""]
+    names, slots = [*outcome.truth.names, ""], [*outcome.stages, ""]
     decided = zip(outcome.truth.ids, outcome.decisions.predicted, outcome.decisions.stage, strict=True)
     return {name: (names[predicted], slots[stage]) for name, predicted, stage in decided}

@@ -30,7 +30,7 @@ def small_study(seed=0):
     hits = Sparse.from_cells(Cells(rows, columns, evalues[rows, columns]), 600, False)
     margins = (random.normal(-1, 0.5, (600, 12)) + 1.5 * (truth[:, None] == np.arange(12)))[:, :6].round(3)
     nn = Scores(hits, labels.ids, True, False, "evalue", Source("blastp", "2.12", "-evalue 0.1"))
-    return Study(labels, nn, Scores(margins, names[:6], False), "Small <i>study</i>")
+    return Study(labels, {"nn": nn, "svm": Scores(margins, names[:6], False)}, "Small <i>study</i>")
 
 
 def write_rows(path, rows):

@@ -6,6 +6,7 @@ from pathlib import Path
 from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_runner
 from punt_gui.cli.import_ import add_score_options, score_options
 from punt_gui.cli.terminal import note
+from punt_gui.formats.options import SLOTS
 from punt_gui.formats.scores.side_files import side_files
 from punt_gui.predicting.apply import apply_policy
 from punt_gui.study.policy import Policy
@@ -14,7 +15,7 @@ from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
 from punt_gui.study.store.notes_file import NotesFile
 from punt_gui.study.store.policy_file import load_policy
-from punt_gui.study.study import SLOTS, Study
+from punt_gui.study.study import Study
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -36,13 +37,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_input_arguments(parser)
     add_run_arguments(parser)
-    for slot in SLOTS[:2]:
+    for slot in SLOTS:
         add_score_options(parser, slot)
 
 
 def run(args: argparse.Namespace) -> None:
     inputs = {name: getattr(args, name) for name in ("nn", "svm", "queries", "sequences", "structures", "profile_db")}
-    options = {slot: score_options(args, slot) for slot in SLOTS[:2]}
+    options = {slot: score_options(args, slot) for slot in SLOTS}
     sides = [path for slot in options for path in side_files(inputs[slot], options[slot])]
     check_output(args.output, FileKind.ANSWERS, args.policy, args.study, *inputs.values(), *sides)
     policy = load_policy(args.policy)

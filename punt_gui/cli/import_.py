@@ -7,9 +7,9 @@ from typing import Any
 from punt_gui.cli.terminal import note, terminal_progress
 from punt_gui.core.errors import PuntError
 from punt_gui.formats.options import SLOTS, LabelOptions, Options, ScoreOptions
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
-from punt_gui.study.study import SCORER_NAMES
 
 
 def _add_options(parser: argparse.ArgumentParser, kind: type[Options], prefix: str, title: str) -> None:
@@ -36,7 +36,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --labels FILE [--nn FILE] [--svm FILE] -o STUDY.punt [options]"
     parser.add_argument("--labels", required=True, metavar="FILE", help="a table, ASTRAL FASTA, or a database's list")
     for slot in SLOTS:
-        parser.add_argument(f"--{slot}", metavar="FILE", help=f"the {SCORER_NAMES[slot]}'s scores")
+        parser.add_argument(f"--{slot}", metavar="FILE", help=f"the {scorer_title(slot)}'s scores")
     parser.add_argument("--sequences", metavar="FASTA", help="sequences to keep in the study, and to check for leaks")
     parser.add_argument("-o", "--output", required=True, metavar="STUDY.punt", help="the study to write")
     parser.add_argument("--title", default="", help="the study's title")

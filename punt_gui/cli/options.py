@@ -4,6 +4,7 @@ import argparse
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -13,8 +14,11 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.inspection.corrections import unused_corrections
 from punt_gui.study.curation import Curation
+from punt_gui.study.methods import PAPER_DIRECTIONS, directions
 from punt_gui.study.policy import Policy, cutoffs_only
-from punt_gui.study.settings import CHOICES, Override, Settings, directions
+from punt_gui.study.scorer_names import NN, SVM
+from punt_gui.study.scores import current_measure
+from punt_gui.study.settings import CHOICES, Override, Settings
 from punt_gui.study.store.bundled import load_study, locate_study
 from punt_gui.study.store.notes_file import NotesFile
 from punt_gui.study.store.policy_file import load_policy
@@ -23,12 +27,27 @@ from punt_gui.study.thresholded import ThresholdedScorer
 from punt_gui.tuning.calibrating import make_policy
 from punt_gui.tuning.goal import Goal
 
-_FIELDS: dict[str, tuple[type, str]] = {
-    "direction": (str, "who answers first (default: nn-first, or the study's only scorer)"),
+
+def names(text: str) -> tuple[str, ...]:
+    return tuple(name.strip() for name in text.split(","))
+
+
+def shares(text: str) -> tuple[float, ...]:
+    return tuple(map(float, text.split(",")))
+
+
+_CHOICES = CHOICES | {"direction": tuple(PAPER_DIRECTIONS)}
+_FIELDS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "direction": (str, "the papers' word for the stages (default: nn-first, or the study's only scorer)"),
+    "stages": (
+        names,
+        "the scorers to ask, in order, such as a,b,c (default: all but fused ones, in the study's order)",
+    ),
+    "rho": (shares, "each stage's ρ, such as 0.01,0.1,1 (default: 0 for each, and 1 for the last of several)"),
     "thresholds": (str, "a cutoff per class (the default), one for all, or per class but shrunk towards all"),
     "rho1": (float, "the first scorer's ρ, from 0 (the default) to 1"),
     "rho2": (float, "the second scorer's ρ; 1, the default, punts once"),
-    "lra": (str, "the scorers whose confidence is the LRA (default: off)"),
+    "lra": (str, "the scorers whose confidence is the LRA, such as nn or a,c; or both, all or off (the default)"),
     "beta": (float, "the LRA's β, from 0 (the default) to 1"),
     "beta_family": (str, "default: power"),
     "neighbours": (int, "how many of a class's best hits make its score (default: 1)"),
@@ -48,7 +67,7 @@ def add_settings(parser: argparse.ArgumentParser, fields: tuple[str, ...] = tupl
     group = parser.add_argument_group("setting")
     for field in fields:
         kind, meaning = _FIELDS[field]
-        group.add_argument(f"--{field.replace('_', '-')}", type=kind, choices=CHOICES.get(field), help=meaning)
+        group.add_argument(f"--{field.replace('_', '-')}", type=kind, choices=_CHOICES.get(field), help=meaning)
     group.add_argument(
         "--override",
         action="append",
@@ -142,28 +161,42 @@ class Opened(NamedTuple):
             raise PuntError(f"{self.args.study}: no setting has been saved from the window yet")
         settings = replace(start, **self.given)
         settings.check(self.study)
+        self._check_given(settings)
         overrides = [self._override(text, settings) for text in self.args.override]
-        for (slot, name), times in Counter((each.scorer, each.name) for each in overrides).items():
+        for (scorer, name), times in Counter((each.scorer, each.name) for each in overrides).items():
             if times > 1:
-                raise PuntError(f"--override {slot}:{name} is given twice")
+                raise PuntError(f"--override {scorer}:{name} is given twice")
         return settings.with_overrides(*overrides)
 
+    def _check_given(self, settings: Settings) -> None:
+        given = self.given
+        for ours, papers in (("stages", "direction"), ("rho", "rho1"), ("rho", "rho2")):
+            if ours in given and papers in given:
+                raise PuntError(f"give either --{ours} or --{papers}")
+        if "rho" in given and len(given["rho"]) != len(settings.stages):
+            raise PuntError(
+                f"--rho takes one value for each stage ({', '.join(settings.stages)}), and has {len(given['rho'])}"
+            )
+        for name in settings.lra if "lra" in given else ():
+            if name not in (NN, SVM, *self.study.unfused):
+                raise PuntError(f"--lra {name}: choose off, all, or some of {', '.join(self.study.unfused)}")
+
     def _override(self, text: str, settings: Settings) -> Override:
-        parts = re.fullmatch(r"(\w+):(.+?)=(punt|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?::(.+))?", text)
-        slot = next((slot for slot in self.study.scorers if parts and slot == parts[1]), None)
-        if not parts or not slot:
+        parts = re.fullmatch(r"([^:]+):(.+?)=(punt|[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?)(?::(.+))?", text)
+        scorer = next((scorer for scorer in self.study.scorers if parts and scorer == parts[1]), None)
+        if not parts or not scorer:
             raise PuntError(
                 f"--override {text}: write SCORER:CLASS=CUTOFF, with a scorer of {', '.join(self.study.scorers)}"
             )
         if parts[2] not in self.study.classes:
             raise PuntError(f"--override {text}: the study has no class {parts[2]!r}")
         if parts[3] == "punt":
-            return Override(slot, parts[2])
+            return Override(scorer, parts[2])
         return Override(
-            slot,
+            scorer,
             parts[2],
             float(parts[3]),
-            parts[4] or ThresholdedScorer.of(self.study, slot, settings).confidence.units,
+            current_measure(parts[4] or "") or ThresholdedScorer.of(self.study, scorer, settings).confidence.units,
         )
 
     def policy(self, progress: Progress, calibrated: bool = False) -> Policy:

@@ -1,14 +1,38 @@
-"""Balanced error at every (ρ₁, ρ₂) of a grid, without a table of classes by settings."""
+"""Balanced error at every setting of a grid, without a whole table of classes by settings."""
+
+import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from punt_gui.core.arrays import Bools, Floats, Ints, ratio, run_starts
-from punt_gui.core.sweep import Axis
+from punt_gui.core.sweep import Axis, Grid
 
 _BLOCK = 200_000
 
 
-def balanced_errors(first: Axis, second: Axis, truth: Ints) -> Floats:
+def balanced_errors(axes: Sequence[Axis], truth: Ints) -> Floats:
+    """With an axis for each stage's levels of ρ."""
+    if len(axes) == 1:
+        return _of_two_stages(axes[0], Axis.absent(len(truth)), truth)[:, 0]
+    return _of_two_stages(axes[0], axes[1], truth) if len(axes) == 2 else _by_blocks_of_classes(axes, truth)
+
+
+def _by_blocks_of_classes(axes: Sequence[Axis], truth: Ints) -> Floats:
+    shape = [len(axis.levels) for axis in axes]
+    names, classes = np.unique(truth, return_inverse=True)
+    step = max(1, _BLOCK // math.prod(shape))
+    summed_errors, classes_answered = np.zeros(shape), np.zeros(shape)
+    for start in range(0, len(names), step):
+        rows = (classes >= start) & (classes < start + step)
+        block = [Axis(axis.levels, axis.bins[rows], axis.wrong[rows]) for axis in axes]
+        grid = Grid.tally(block, classes[rows] - start, min(step, len(names) - start))
+        summed_errors += (grid.wrong / np.maximum(grid.answered, 1)).sum(axis=0)
+        classes_answered += (grid.answered > 0).sum(axis=0)
+    return ratio(summed_errors, classes_answered)
+
+
+def _of_two_stages(first: Axis, second: Axis, truth: Ints) -> Floats:
     """Shape (ρ₁ levels, ρ₂ levels). The longer axis is swept in one pass for each level of the other."""
     if not len(truth):
         return np.full((len(first.levels), len(second.levels)), np.nan)

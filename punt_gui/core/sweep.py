@@ -1,5 +1,7 @@
-"""Counts at every (ρ₁, ρ₂) of a grid at once, from a 2-D histogram of critical ρ and its cumulative sums."""
+"""Counts at every (ρ₁, ρ₂, …) of a grid at once, from histograms of critical ρ and their cumulative sums."""
 
+import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -25,6 +27,11 @@ def even_levels(critical: Floats, steps: int) -> Floats:
     return np.unique(np.concatenate(([0.0, 1.0], round_up(picked))))
 
 
+def steps_within(cells: int, n_stages: int) -> int:
+    """The most steps of `even_levels` for each stage that keep a grid to about this many cells."""
+    return max(int(cells ** (1 / n_stages) + 1e-9) - 2, 0)
+
+
 @dataclass(frozen=True, eq=False)
 class Axis:
     """One stage along rising levels of its ρ. A row is accepted from level `bins[row]` on; `len(levels)` is never."""
@@ -46,29 +53,34 @@ class Axis:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Counts of shape (ρ₁ levels, ρ₂ levels), with a leading axis if the rows were in groups."""
+    """Counts with an axis for each stage's `levels` of ρ, after a leading axis if the rows were in groups."""
 
-    rho1: Floats
-    rho2: Floats
+    levels: tuple[Floats, ...]
     n_rows: int
     answered: Ints
     wrong: Ints
-    by_primary: Ints
+    by_stage: tuple[Ints, ...]  # The rows that each stage answers.
 
     @classmethod
-    def tally(cls, first: Axis, second: Axis, groups: Ints | None = None, n_groups: int = 1) -> "Grid":
-        n_first, n_second = len(first.levels) + 1, len(second.levels) + 1
-        cell = (first.wrong.view(np.int8) * 2 + second.wrong).astype(np.int16)  # Narrow numbers are the quicker.
-        size = 4 * n_first * n_second
-        cell = (cell * n_first + first.bins).astype(np.min_scalar_type(-size), copy=False) * n_second + second.bins
-        joint = np.bincount(cell if groups is None else cell + groups * size, minlength=n_groups * size)
-        joint = joint.reshape(n_groups, 2, 2, n_first, n_second)
-        primary = joint.sum(axis=(2, 4))[..., :-1, None].cumsum(axis=2)
-        # The second stage gets the rows that the first accepts only at a later level.
-        secondary = joint.sum(axis=1)[:, :, :0:-1, :-1].cumsum(axis=2)[:, :, ::-1].cumsum(axis=3)
-        both = primary + secondary
-        counts = both.sum(axis=1), both[:, 1], np.broadcast_to(primary.sum(axis=1), both[:, 1].shape)
-        return cls(first.levels, second.levels, len(first.bins), *(c[0] if groups is None else c for c in counts))
+    def tally(cls, axes: Sequence[Axis], groups: Ints | None = None, n_groups: int = 1) -> "Grid":
+        leading = () if groups is None else (n_groups,)
+        shape = (*leading, *(len(axis.levels) for axis in axes))
+        cell: Ints = np.zeros(len(axes[0].bins), dtype=np.intp) if groups is None else groups.astype(np.intp)
+        bins, by_stage, wrong = list(leading), [], np.zeros(shape, dtype=np.intp)
+        for place, axis in enumerate(axes):
+            bins.append(len(axis.levels) + 1)
+            cell *= bins[-1]
+            cell += axis.bins
+            histogram = np.bincount(2 * cell + axis.wrong, minlength=2 * math.prod(bins)).reshape(*bins, 2)
+            counts = histogram[..., :-1, :].cumsum(axis=-2)
+            for earlier in range(len(leading), len(leading) + place):
+                counts = _accepted_only_later(counts, earlier)
+            later_stages = (1,) * (len(axes) - place - 1)
+            right_here, wrong_here = np.moveaxis(counts, -1, 0).reshape(2, *counts.shape[:-1], *later_stages)
+            by_stage.append(np.broadcast_to(right_here + wrong_here, shape))
+            wrong += wrong_here
+        answered = sum(by_stage, np.zeros(shape, dtype=np.intp))
+        return cls(tuple(axis.levels for axis in axes), len(cell), answered, wrong, tuple(by_stage))
 
     @cached_property
     def coverage(self) -> Floats:
@@ -77,6 +89,12 @@ class Grid:
     @cached_property
     def error(self) -> Floats:
         return ratio(self.wrong, self.answered)
+
+
+def _accepted_only_later(histogram: Ints, axis: int) -> Ints:
+    """At each level of one stage, the rows that it punts: the sum of all higher bins."""
+    from_last = np.moveaxis(histogram, axis, 0)[:0:-1].cumsum(axis=0)
+    return np.moveaxis(from_last[::-1], 0, axis)
 
 
 def frontier(coverage: Floats, error: Floats) -> Ints:

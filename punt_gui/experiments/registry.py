@@ -17,10 +17,11 @@ from punt_gui.exploring.plots import COVERAGE, error_plot, error_ruler, flow_plo
 from punt_gui.exploring.summary import KIND_NAMES
 from punt_gui.exploring.surface import RiskCoverageSurface, opening_settings, without_rho
 from punt_gui.exploring.uncertainty import area_table, uncertainty
-from punt_gui.plotting.figure import INK, LOOKS, METHOD_LOOKS, RIGHT, WRONG, Figure, Ruler, Series, share_ceiling
+from punt_gui.plotting.figure import INK, LOOKS, RIGHT, WRONG, Figure, Ruler, Series, method_look, share_ceiling
 from punt_gui.plotting.table import Table
+from punt_gui.study.methods import method_name, rho_name, stages_of
 from punt_gui.study.outcome import Truth
-from punt_gui.study.settings import CHOICES, METHOD_NAMES, STAGES, Settings
+from punt_gui.study.settings import CHOICES, Settings
 from punt_gui.study.study import Study
 
 SMALL_CLASS = 30  # The paper's line between small and large classes.
@@ -42,7 +43,11 @@ def _table(surface: RiskCoverageSurface, settings: Settings, progress: Progress)
     result = full_coverage(surface.study, settings.neighbours, surface.truth.corrections, progress)
     errors, series = result.errors(), []
     for place, (direction, (name, _, _, *estimate)) in enumerate(zip(result.missed, errors.rows, strict=True)):
-        (colour, style), x, y = METHOD_LOOKS[direction], np.array(estimate), np.full(3, -place - 0.5)
+        (colour, style), x, y = (
+            method_look(direction, list(result.missed)),
+            np.array(estimate),
+            np.full(3, -place - 0.5),
+        )
         series += [
             Series(name, x[1:], y[1:], colour, style),
             Series(name, x[:1], y[:1], colour, "marker", in_legend=False),
@@ -53,11 +58,16 @@ def _table(surface: RiskCoverageSurface, settings: Settings, progress: Progress)
 
 
 def _flow(surface: RiskCoverageSurface, settings: Settings, progress: Progress) -> Result:
-    once, twice = (flow_plot(surface.outcome(each)) for each in (replace(settings, rho2=1.0), settings))
-    if len(settings.stages) == 1:
-        return Result([once])
+    last = len(settings.stages) - 1
+    if not last:
+        return Result([flow_plot(surface.outcome(settings))])
+    answering, abstaining = (flow_plot(surface.outcome(each)) for each in (settings.with_rho(last, 1.0), settings))
+    titles = ("Punting once", "Punting twice") if last == 1 else ("The last stage answers", "The last stage may punt")
     return Result(
-        [replace(once, title="Punting once (ρ₂ = 1)"), replace(twice, title=f"Punting twice (ρ₂ = {settings.rho2:g})")]
+        [
+            replace(answering, title=f"{titles[0]} ({rho_name(last)} = 1)"),
+            replace(abstaining, title=f"{titles[1]} ({rho_name(last)} = {settings.rho[last]:g})"),
+        ]
     )
 
 
@@ -104,12 +114,12 @@ def _share(surface: RiskCoverageSurface, settings: Settings, progress: Progress)
 def _kinds(surface: RiskCoverageSurface, settings: Settings, progress: Progress) -> Result:
     series = []
     for kind, look in zip(CHOICES["thresholds"], LOOKS, strict=False):
-        curve = _varied(surface, replace(settings, thresholds=kind), surface.balanced, progress).curves[
+        curve = _varied(surface, replace(settings, thresholds=kind), surface.balanced, progress).curve(
             settings.direction
-        ]
+        )
         series.append(Series(KIND_NAMES[kind], curve.coverage, curve.error, *look))
     return Result(
-        [Figure(f"Threshold kinds, {METHOD_NAMES[settings.direction]}", COVERAGE, error_ruler(surface, series), series)]
+        [Figure(f"Threshold kinds, {method_name(settings.direction)}", COVERAGE, error_ruler(surface, series), series)]
     )
 
 
@@ -124,15 +134,21 @@ def _class_size(surface: RiskCoverageSurface, settings: Settings, progress: Prog
         raise PuntError("no test domain is of a class that every scorer knows")
     sizes = (study.references_by_class(len(tested)) + tested)[known]
     limits, series, rows = np.unique(sizes), [], []
-    for direction in (d for d in surface.curves if len(STAGES[d]) == 1):
-        right = surface.thresholded_scorers[STAGES[direction][0]].test.predicted == truth.classes
+    for direction in (d for d in surface.curves if len(stages_of(d)) == 1):
+        right = surface.scorers[stages_of(direction)[0]].test.predicted == truth.classes
         accuracy = np.bincount(truth.classes, right, len(tested))[known] / tested[known]
         means = np.array([accuracy[sizes <= limit].mean() for limit in limits])
         series.append(
-            Series(METHOD_NAMES[direction], np.log10(limits), means, *METHOD_LOOKS[direction], extra={"size": limits})
+            Series(
+                method_name(direction),
+                np.log10(limits),
+                means,
+                *method_look(direction, list(surface.curves)),
+                extra={"size": limits},
+            )
         )
         halves = (accuracy[part] for part in (sizes < SMALL_CLASS, sizes >= SMALL_CLASS))
-        rows.append((METHOD_NAMES[direction], *(float(each.mean()) if len(each) else np.nan for each in halves)))
+        rows.append((method_name(direction), *(float(each.mean()) if len(each) else np.nan for each in halves)))
     ticks = [
         (float(np.log10(size)), f"{size:,}")
         for size in (3, 10, 30, 100, 300, 1000, 10_000)

@@ -24,8 +24,10 @@ from punt_gui.plotting.table import Table, percent, shown
 from punt_gui.predicting.predictions import Predictions, predict_test_rows
 from punt_gui.study.curation import Curation
 from punt_gui.study.json_value import naming_file
+from punt_gui.study.methods import PAPER_DIRECTIONS, direction_of
 from punt_gui.study.outcome import Truth
 from punt_gui.study.policy import Policy, cutoffs_only
+from punt_gui.study.scorer_names import SVM, scorer_tag
 from punt_gui.study.store.bundled import RESOURCES
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_figure_folder, check_output
@@ -136,10 +138,14 @@ def _save_all(results: dict[str, Result], folder: Path, progress: Progress) -> N
 def _figures(view: Inspection) -> Table:
     outcome, decisions = view.outcome, view.outcome.decisions
     draws = FamilyBootstrap(families_under_test(view.surface.study))
+    credited = [SVM] if direction_of(outcome.stages) in PAPER_DIRECTIONS and view.surface.study.svm else outcome.stages
     rows = [
         ("Coverage", str(Estimate.of(draws, decisions.answered))),
         ("Error", str(Estimate.of(draws, decisions.wrong, decisions.answered))),
-        ("SVM share", str(Estimate.of(draws, outcome.rows_answered_by("svm"), decisions.answered))),
+        *(
+            (f"{scorer_tag(name)} share", str(Estimate.of(draws, outcome.rows_answered_by(name), decisions.answered)))
+            for name in credited
+        ),
         ("Balanced error", percent(outcome.balanced_error)),
     ]
     return Table(
@@ -151,7 +157,7 @@ def _worst(view: Inspection, predictions: Predictions) -> Table:
     """Mistakes of the first stage come first, and among them those that pass at the lowest ρ."""
     decisions, truth = view.outcome.decisions, view.outcome.truth
     wrong = np.flatnonzero(decisions.wrong)
-    tests = [view.surface.thresholded_scorers[slot].test for slot in view.outcome.slots]
+    tests = [view.surface.scorers[scorer].test for scorer in view.outcome.stages]
     critical, confidence = (
         np.choose(decisions.stage[wrong], [getattr(t, name)[wrong] for t in tests])
         for name in ("critical", "confidence")

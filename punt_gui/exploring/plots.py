@@ -9,12 +9,11 @@ import numpy as np
 from punt_gui.core.arrays import Floats
 from punt_gui.core.progress import Progress
 from punt_gui.exploring.summary import describe_method
-from punt_gui.exploring.surface import Curve, RiskCoverageSurface, Surface
+from punt_gui.exploring.surface import Curve, MethodGrid, RiskCoverageSurface
 from punt_gui.exploring.uncertainty import Uncertainty
 from punt_gui.plotting.figure import (
     GREY,
     INK,
-    METHOD_LOOKS,
     RIGHT,
     WRONG,
     Figure,
@@ -23,62 +22,74 @@ from punt_gui.plotting.figure import (
     Series,
     Text,
     bar,
+    method_look,
     share_ceiling,
 )
+from punt_gui.study.methods import Direction, method_name, rho_name, stages_of
 from punt_gui.study.outcome import Outcome, Truth
-from punt_gui.study.settings import METHOD_NAMES, STAGES, Settings
-from punt_gui.study.study import SCORER_NAMES, SCORER_TAGS, Study
+from punt_gui.study.scorer_names import scorer_tag, scorer_title
+from punt_gui.study.settings import Settings
+from punt_gui.study.study import Study
 
 COVERAGE = Ruler("Coverage (share answered)", percent=True)
 _HALVES = ((0, "0%"), (0.5, "50%"), (1, "100%"))
-RHO_NAMES = ("ρ₁", "ρ₂")
 
 
 def _extra(curve: Curve) -> dict[str, Floats]:
-    return dict(zip(RHO_NAMES[: len(STAGES[curve.direction])], (curve.rho1, curve.rho2), strict=False))
+    return {rho_name(place): values for place, values in enumerate(curve.rho)}
 
 
 @lru_cache(32)
-def _method(curve: Curve, measure: str) -> Series:
+def _method(curve: Curve, measure: str, among: tuple[Direction, ...]) -> Series:
     """Remembered, so that an unchanged curve is the same object and is not drawn anew."""
-    colour, style = METHOD_LOOKS[curve.direction]
+    colour, style = method_look(curve.direction, among)
     return Series(
-        METHOD_NAMES[curve.direction], curve.coverage, getattr(curve, measure), colour, style, extra=_extra(curve)
+        method_name(curve.direction), curve.coverage, getattr(curve, measure), colour, style, extra=_extra(curve)
     )
 
 
 @lru_cache(8)
 def _path(curve: Curve, moving: int, measure: str) -> Series:
-    name, y = f"moving {RHO_NAMES[moving]}", getattr(curve, measure)
+    name, y = f"moving {rho_name(moving)}", getattr(curve, measure)
     return Series(name, curve.coverage, y, INK, "solid" if moving else "dot", width=1, extra=_extra(curve), live=True)
 
 
 @lru_cache(2)
 def _bands(uncertainty: Uncertainty) -> list[Series]:
     return [
-        Series(f"{METHOD_NAMES[d]}, 95% band", b.coverage, b.high, METHOD_LOOKS[d][0], "area", b.low, 0, 0.1, False)
+        Series(
+            f"{method_name(d)}, 95% band",
+            b.coverage,
+            b.high,
+            method_look(d, list(uncertainty.bands))[0],
+            "area",
+            b.low,
+            0,
+            0.1,
+            False,
+        )
         for d, b in uncertainty.bands.items()
     ]
 
 
 def paths(surface: RiskCoverageSurface, settings: Settings, measure: str) -> list[Series]:
     hybrid = len(settings.stages) > 1
-    return [_path(surface.path(settings, moving), moving, measure) for moving in (0, 1) if hybrid]
+    return [_path(surface.path(settings, moving), moving, measure) for moving in range(len(settings.stages)) if hybrid]
 
 
 def _live(x: float | None, y: float | None, settings: Settings) -> Series:
     point = np.array([[x], [y]], dtype=float)
-    extra = {name: np.array([rho]) for name, rho in zip(RHO_NAMES, settings.rhos.values(), strict=False)}
+    extra = {rho_name(place): np.array([rho]) for place, rho in enumerate(settings.rhos.values())}
     return Series("this setting", point[0], point[1], INK, "marker", extra=extra, live=True)
 
 
 def method_curves(surface: RiskCoverageSurface, measure: str = "error") -> list[Series]:
-    return [_method(curve, measure) for curve in surface.curves.values()]
+    return [_method(curve, measure, tuple(surface.curves)) for curve in surface.curves.values()]
 
 
 def pinned_curve(surface: RiskCoverageSurface, settings: Settings, study: str = "") -> Series:
     """A method's curve under a name that tells it from the live ones."""
-    series = _method(surface.curves[settings.direction], "error")
+    series = _method(surface.curve(settings.direction), "error", tuple(surface.curves))
     name = f"{study}: {series.name}" if study else describe_method(settings)
     return replace(series, name=name, width=5, style="solid", opacity=0.35)
 
@@ -86,7 +97,7 @@ def pinned_curve(surface: RiskCoverageSurface, settings: Settings, study: str = 
 def study_curves(study: Study, name: str, settings: Settings, balanced: bool, progress: Progress) -> list[Series]:
     """Another study's curves at the same kind of confidence and threshold, to lay over the present one's."""
     surface = RiskCoverageSurface(study, replace(settings, overrides=()), Truth.of(study), balanced, progress=progress)
-    return [pinned_curve(surface, replace(settings, direction=direction), name) for direction in surface.curves]
+    return [pinned_curve(surface, settings.with_stages(stages_of(direction)), name) for direction in surface.curves]
 
 
 def error_ruler(surface: RiskCoverageSurface, series: Sequence[Series]) -> Ruler:
@@ -101,11 +112,11 @@ def error_plot(
     uncertainty: Uncertainty | None = None,
     pinned: Sequence[Series] = (),
 ) -> Figure:
-    curves = method_curves(surface)
+    curves = [_method(curve, "error", tuple(surface.curves)) for curve in surface.curves_with(settings).values()]
     live = _live(outcome.coverage, outcome.balanced_error if surface.balanced else outcome.error, settings)
     bands = _bands(uncertainty) if uncertainty and not surface.balanced else []
     y = error_ruler(surface, [*curves, *pinned, live])
-    floor = float(surface.surfaces[settings.direction].grid.coverage[0, 0])
+    floor = surface.least_coverage(settings.direction)
     shade, texts = [], []
     if floor > 0.005:  # Less would read as 0%.
         shade = [_unreachable(floor, y.high)]
@@ -127,27 +138,34 @@ def _unreachable(floor: float, top: float) -> Series:
 
 def share_plot(surface: RiskCoverageSurface, settings: Settings, outcome: Outcome) -> Figure:
     """Along a frontier the share jumps between settings that are all but equally good, so those are points."""
-    hybrids = [_share_points(curve) for direction, curve in surface.curves.items() if len(STAGES[direction]) > 1]
-    series = [*hybrids, *paths(surface, settings, "svm_share"), _live(outcome.coverage, outcome.svm_share, settings)]
-    caption = "The share of the answers that the SVM gives, along each hybrid's frontier and the present paths."
+    scorer = surface.study.share_scorer
+    hybrids = [
+        _share_points(curve, tuple(surface.curves))
+        for direction, curve in surface.curves.items()
+        if len(stages_of(direction)) > 1
+    ]
+    series = [*hybrids, *paths(surface, settings, "share"), _live(outcome.coverage, outcome.share_of(scorer), settings)]
+    caption = (
+        f"The share of the answers that the {scorer_title(scorer)} gives, along each hybrid's frontier and the paths."
+    )
     return Figure(
-        "SVM share",
+        f"{scorer_tag(scorer)} share",
         Ruler("Coverage", percent=True, ticks=_HALVES),
-        Ruler("By the SVM", percent=True, ticks=_HALVES),
+        Ruler(f"By the {scorer_tag(scorer)}", percent=True, ticks=_HALVES),
         series,
         caption=caption,
     )
 
 
 @lru_cache(4)
-def _share_points(curve: Curve) -> Series:
-    colour = METHOD_LOOKS[curve.direction][0]
-    return Series(METHOD_NAMES[curve.direction], curve.coverage, curve.svm_share, colour, "points", extra=_extra(curve))
+def _share_points(curve: Curve, among: tuple[Direction, ...]) -> Series:
+    colour = method_look(curve.direction, among)[0]
+    return Series(method_name(curve.direction), curve.coverage, curve.share, colour, "points", extra=_extra(curve))
 
 
 def heat_map(surface: RiskCoverageSurface, settings: Settings) -> Figure:
     """Both axes are the sliders' scales."""
-    x, y, contours, texts, heat = _heat_parts(surface.surfaces[settings.direction])
+    x, y, contours, texts, heat = _heat_parts(surface.plane(settings))
     at = [surface.position_of(slot, rho) for slot, rho in settings.rhos.items()]
     live = Series(
         "this setting", np.array(at[:1]), np.array([*at, 0.5][1:2]), INK, "marker", in_legend=False, live=True
@@ -157,19 +175,19 @@ def heat_map(surface: RiskCoverageSurface, settings: Settings) -> Figure:
 
 
 @lru_cache(2)
-def _heat_parts(surface: Surface) -> tuple[Ruler, Ruler, list[Series], list[Text], Heat]:
-    grid, slots = surface.grid, STAGES[surface.direction]
+def _heat_parts(surface: MethodGrid) -> tuple[Ruler, Ruler, list[Series], list[Text], Heat]:
+    grid, slots = surface.grid, stages_of(surface.direction)[:2]
     rulers = [
         Ruler(
-            f"{name} ({SCORER_TAGS[slot]})",
+            f"{name} ({scorer_tag(slot)})",
             ticks=[
                 (at / (len(levels) - 1), _brief(levels[at])) for at in sorted({0, len(levels) // 2, len(levels) - 1})
             ],
         )
-        for name, slot, levels in zip(RHO_NAMES, slots, (grid.rho1, grid.rho2), strict=False)
+        for name, slot, levels in zip(map(rho_name, (0, 1)), slots, grid.levels, strict=False)
     ]
     coverage, error = (np.repeat(each, 3 - len(slots), axis=1) for each in (grid.coverage, surface.error))
-    rho1, rho2 = np.meshgrid(grid.rho1, np.repeat(grid.rho2, 3 - len(slots)), indexing="ij")
+    rho1, rho2 = np.meshgrid(grid.levels[0], np.repeat(grid.levels[1], 3 - len(slots)), indexing="ij")
     numbers = {"ρ₁": rho1, "ρ₂": rho2, "coverage": coverage, "error": error}
     heat = Heat("Error", error, share_ceiling(error), numbers)
     contours, texts = [], []
@@ -203,14 +221,22 @@ def flow_plot(outcome: Outcome) -> Figure:
     total, left = max(outcome.n_test, 1), 0
     series, texts = [], []
     numbers: list[Sequence[object]] = [("stage", "asked", "right", "wrong", "punted")]
-    for place, (slot, flow) in enumerate(zip(outcome.slots, outcome.decisions.flow, strict=True)):
-        onward = "unanswered" if place == len(outcome.slots) - 1 else "punted"
+    for place, (slot, flow) in enumerate(zip(outcome.stages, outcome.decisions.flow, strict=True)):
+        onward = "unanswered" if place == len(outcome.stages) - 1 else "punted"
         counts = f"{flow.right:,} right · {flow.wrong:,} wrong · {flow.punted:,} {onward}"
-        texts.append(Text(0, -place - 0.5, f"{sum(flow):,} go to the {SCORER_NAMES[slot]}:  {counts}"))
-        numbers.append((SCORER_NAMES[slot], sum(flow), *flow))
+        texts.append(Text(0, -place - 0.5, f"{sum(flow):,} go to the {scorer_title(slot)}:  {counts}"))
+        numbers.append((scorer_title(slot), sum(flow), *flow))
         edges = (left + np.cumsum([0, *flow])) / total
         for at, (name, colour) in enumerate((("right", RIGHT), ("wrong", WRONG), ("punted or unanswered", GREY))):
             series.append(bar(name, edges[at], edges[at + 1], -place - 0.95, -place - 0.55, colour, place == 0))
         left += flow.right + flow.wrong
     caption = "Each scorer answers the queries that it is sure of, and punts the rest."
-    return Figure("Flow of queries", Ruler(""), Ruler("", -2, 0), series, texts, caption=caption, numbers=numbers)
+    return Figure(
+        "Flow of queries",
+        Ruler(""),
+        Ruler("", -max(len(outcome.stages), 2), 0),
+        series,
+        texts,
+        caption=caption,
+        numbers=numbers,
+    )

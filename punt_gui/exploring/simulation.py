@@ -51,7 +51,9 @@ def simulate(simulation: Simulation, test_seed: int = 0) -> Study:
     large = max(1, round(_CLASSES * (1 - simulation.small_share)))
     neighbour = Scores(np.exp(nn / 2), names, False, source=SIMULATED)
     return Study(
-        labels, neighbour, Scores(svm[:, :large] - 2, names[:large], False, source=SIMULATED), "Simulated scores"
+        labels,
+        {"nn": neighbour, "svm": Scores(svm[:, :large] - 2, names[:large], False, source=SIMULATED)},
+        "Simulated scores",
     )
 
 

@@ -9,9 +9,11 @@ from punt_gui.core.sparse import Sparse
 from punt_gui.plotting.table import percent
 from punt_gui.study.confidence import measure_name
 from punt_gui.study.labels import SPLITS, Labels
+from punt_gui.study.methods import PAPER_DIRECTIONS, direction_of, method_name, rho_name
 from punt_gui.study.outcome import Outcome
-from punt_gui.study.settings import METHOD_NAMES, Settings
-from punt_gui.study.study import SCORER_NAMES, Study
+from punt_gui.study.scorer_names import SVM, scorer_tag, scorer_title
+from punt_gui.study.settings import Settings
+from punt_gui.study.study import Study
 
 KIND_NAMES = {"class": "class-specific", "single": "single", "shrunk": "shrunk"}
 
@@ -20,7 +22,11 @@ def headline(outcome: Outcome) -> str:
     if not outcome.answered:
         return "No domain is answered" if outcome.n_test else "This study has no test domains"
     text = f"{percent(outcome.coverage)} answered · {percent(outcome.error)} of those wrong"
-    return f"{text} · {percent(outcome.svm_share)} by the SVM" if "svm" in outcome.slots else text
+    if direction_of(outcome.stages) in PAPER_DIRECTIONS:
+        credited = [name for name in outcome.stages if name == SVM]
+    else:
+        credited = list(outcome.stages) if len(outcome.stages) > 1 else []
+    return " · ".join([text, *(f"{percent(outcome.share_of(name))} by the {scorer_title(name)}" for name in credited)])
 
 
 def details(outcome: Outcome, settings: Settings) -> str:
@@ -39,21 +45,25 @@ def details(outcome: Outcome, settings: Settings) -> str:
 
 def describe_method(settings: Settings) -> str:
     """All of a setting but its ρ."""
-    parts = [METHOD_NAMES[settings.direction], KIND_NAMES[settings.thresholds]]
-    if slots := [slot.upper() for slot in settings.stages if settings.uses_lra(slot)]:
-        parts.append(f"LRA on {' and '.join(slots)}, {'log ' * (settings.beta_family == 'log')}β = {settings.beta:g}")
+    parts = [method_name(settings.direction), KIND_NAMES[settings.thresholds]]
+    if with_lra := [scorer_tag(scorer) for scorer in settings.stages if settings.uses_lra(scorer)]:
+        parts.append(
+            f"LRA on {' and '.join(with_lra)}, {'log ' * (settings.beta_family == 'log')}β = {settings.beta:g}"
+        )
     return ", ".join(parts + ["3NN"] * (settings.neighbours == 3))
 
 
 def describe_settings(settings: Settings) -> str:
-    rhos = [f"{name} = {rho:g}" for name, rho in zip(("ρ₁", "ρ₂"), settings.rhos.values(), strict=False)]
+    rhos = [f"{rho_name(place)} = {rho:g}" for place, rho in enumerate(settings.rhos.values())]
     return ", ".join([describe_method(settings), *rhos])
 
 
 def command_line(command: str, study: str, settings: Settings, *more: str, fields: Sequence[str] = ()) -> str:
     """The `punt` command that works at this setting, or at some `fields` of it, quoted for a shell."""
-    fields = fields or [name for name in vars(settings) if name != "overrides"]
-    words = [word for name in fields for word in (f"--{name.replace('_', '-')}", str(getattr(settings, name)))]
+    values, words = settings.to_json(), []
+    for name in fields or [name for name in values if name != "overrides"]:
+        text = ",".join(map(str, values[name])) if isinstance(values[name], list) else str(values[name])
+        words += [f"--{name.replace('_', '-')}", text]
     for each in settings.overrides:
         cutoff = ["punt", ""] if each.cutoff is None else [repr(each.cutoff), each.units]
         words.append(f"--override={each.scorer}:{each.name}={':'.join(filter(None, cutoff))}")
@@ -80,11 +90,13 @@ def study_facts(study: Study) -> dict[str, str]:
         "classes": f"{len(set(labels.classes)):,}",
         "families": _families(labels),
     }
-    for slot, scores in study.scorers.items():
+    for scorer, scores in study.scorers.items():
         values = scores.matrix.values if isinstance(scores.matrix, Sparse) else scores.matrix
         size = f"{values.size:,} pairwise scores" if scores.pairwise else f"a table of {len(scores.targets):,} classes"
         kind = f"{measure_name(scores.measure)}, {'higher' if scores.higher_is_better else 'lower'} is better"
-        facts[SCORER_NAMES[slot]] = f"{size} ({kind}). {scores.source}".strip()
+        heading = scorer_title(scorer)
+        heading = f"the scorer {heading}" if heading in (*facts, "also holds") else heading
+        facts[heading] = f"{size} ({kind}). {scores.source}".strip()
     extras = [
         f"{name} for {len(held):,} domains"
         for name in ("sequences", "descriptions", "coordinates")

@@ -12,7 +12,7 @@ from punt_gui.core.resampling import FamilyBootstrap, deal
 from punt_gui.core.sweep import Grid, frontier, risk_coverage_area
 from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.plotting.table import Table
-from punt_gui.study.settings import METHOD_NAMES, STAGES, Direction
+from punt_gui.study.methods import Direction, method_name, stages_of
 from punt_gui.study.study import Study
 
 _FOLDS = 10
@@ -43,12 +43,12 @@ def uncertainty(surface: RiskCoverageSurface, progress: Progress = silent) -> Un
     bootstrap = FamilyBootstrap(families)
     bands, areas = {}, {}
     for direction, curve in surface.curves.items():
-        stages = [surface.thresholded_scorers[slot].test for slot in STAGES[direction]]
+        stages = [surface.scorers[name].test for name in stages_of(direction)]
         points = np.unique(np.linspace(0, len(curve.coverage) - 1, min(_BAND_POINTS, len(curve.coverage))).astype(int))
         limits = np.empty((2, len(points)))
         for i, at in enumerate(points):
             progress("Resampling families", None)
-            decisions = Decisions(stages, [curve.rho1[at], curve.rho2[at]][: len(stages)], surface.truth.classes)
+            decisions = Decisions(stages, curve.rho_of(at), surface.truth.classes)
             limits[:, i] = bootstrap.interval(decisions.wrong, decisions.answered)
         bands[direction] = Band(curve.coverage[points], *limits)
         held_out = _held_out_frontier(surface, direction, families) if len(stages) > 1 else None
@@ -60,8 +60,7 @@ def _held_out_frontier(surface: RiskCoverageSurface, direction: Direction, famil
     """Coverage and error of frontiers that are picked on some families and measured on the others, in turn."""
     folds = deal(families, _FOLDS)
     sizes = np.bincount(folds, minlength=1)
-    first, second = (surface.axes[slot] for slot in STAGES[direction])
-    grid = Grid.tally(first, second, folds, len(sizes))
+    grid = Grid.tally(surface.axes_of(direction), folds, len(sizes))
     answered, wrong = grid.answered.reshape(len(sizes), -1), grid.wrong.reshape(len(sizes), -1)
     others, others_wrong = answered.sum(axis=0) - answered, wrong.sum(axis=0) - wrong
     coverage = others / np.maximum(len(folds) - sizes, 1)[:, None]
@@ -72,5 +71,5 @@ def _held_out_frontier(surface: RiskCoverageSurface, direction: Direction, famil
 
 
 def area_table(spread: Uncertainty) -> Table:
-    rows = [(METHOD_NAMES[direction], area) for direction, area in spread.areas.items()]
+    rows = [(method_name(direction), area) for direction, area in spread.areas.items()]
     return Table("Area under the risk-coverage curve", ("method", "mean error over all coverages"), rows)

@@ -5,9 +5,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from punt_gui.core.errors import PuntError
-from punt_gui.study.study import Slot
 
-SLOTS: tuple[Slot, ...] = ("nn", "svm")  # Those that a file can fill.
+SLOTS: tuple[str, ...] = ("nn", "svm")  # Those that a file can fill.
 LEVELS = ("fold", "superfamily", "family")
 
 

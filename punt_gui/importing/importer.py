@@ -21,9 +21,10 @@ from punt_gui.importing import leaks
 from punt_gui.importing.scores import ScoreFile, join_scores
 from punt_gui.study.groups import find_groups
 from punt_gui.study.labels import SPLITS, TEST, THRESHOLD, Labels
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import Source
 from punt_gui.study.split import split_by_groups
-from punt_gui.study.study import SCORER_NAMES, Slot, Study
+from punt_gui.study.study import Study
 
 
 @dataclass(frozen=True)
@@ -31,9 +32,9 @@ class Plan:
     """All that an import is told. `labels` and `scores` are paths or, from Python, data."""
 
     labels: Any
-    scores: dict[Slot, Any]
+    scores: dict[str, Any]
     label_options: LabelOptions = field(default_factory=LabelOptions)
-    options: dict[Slot, ScoreOptions] = field(default_factory=dict)
+    options: dict[str, ScoreOptions] = field(default_factory=dict)
     sequences: str | Path | None = None
     seed: int = 0
     open_set: bool = False
@@ -90,7 +91,7 @@ def import_study(plan: Plan, progress: Progress = silent) -> Imported:
     files = {}
     for slot, scores in plan.scores.items():
         options = plan.options.get(slot, ScoreOptions())
-        files[slot] = join_scores(scores, f"the {SCORER_NAMES[slot]}'s scores", known, options, progress)
+        files[slot] = join_scores(scores, f"the {scorer_title(slot)}'s scores", known, options, progress)
     if split.by_rows:
         hits = next((file.scores for file in files.values() if file.scores.pairwise), None)
         groups = find_groups(labels, sequences, hits, progress)
@@ -101,7 +102,7 @@ def import_study(plan: Plan, progress: Progress = silent) -> Imported:
     if given.splits is not None:
         warnings += leaks.shared_families(labels)
     for slot, file in files.items():
-        heading = f"{SCORER_NAMES[slot][0].upper()}{SCORER_NAMES[slot][1:]}: {file.name}"
+        heading = f"{scorer_title(slot)[0].upper()}{scorer_title(slot)[1:]}: {file.name}"
         facts[heading] = [*file.facts, _coverage(file, labels)]
         progress("Checking the split", None)
         found = [*file.warnings, *_gaps(file, labels, given.splits is None), *leaks.perfect_hits(labels, file.scores)]
@@ -109,8 +110,7 @@ def import_study(plan: Plan, progress: Progress = silent) -> Imported:
     origin = Path(given.name).name
     study = Study(
         labels,
-        nn=files["nn"].scores if "nn" in files else None,
-        svm=files["svm"].scores if "svm" in files else None,
+        {slot: file.scores for slot, file in files.items()},
         title=plan.title,
         sources={"labels": Source(options=f"{origin}: {given.format}; split {split.summary}")},
         sequences=sequences,
@@ -187,7 +187,7 @@ def _gaps(file: ScoreFile, labels: Labels, split_is_new: bool) -> list[str]:
     return warnings
 
 
-def _refuse_strangers(study: Study, slot: Slot, file: ScoreFile, options: ScoreOptions, progress: Progress) -> None:
+def _refuse_strangers(study: Study, slot: str, file: ScoreFile, options: ScoreOptions, progress: Progress) -> None:
     """A column that is no class, such as a length or a row's best score, would be predicted for most rows."""
     if file.scores.pairwise or not file.is_matrix or options.unknown is not None:
         return

@@ -9,8 +9,8 @@ from punt_gui.inspection.selection import Inspection, Selection
 from punt_gui.plotting.figure import RIGHT, WRONG, Figure, Ruler, Series
 from punt_gui.plotting.listing import Column, Listing
 from punt_gui.plotting.table import number, percent
+from punt_gui.study.scorer_names import scorer_tag
 from punt_gui.study.settings import Settings
-from punt_gui.study.study import SCORER_TAGS
 from punt_gui.study.thresholded import ThresholdedScorer
 
 _BINS = 30
@@ -28,10 +28,7 @@ def class_listing(view: Inspection, selection: Selection, settings: Settings) ->
         Column("Size", study.references_by_class(len(truth.names)).take, numeric=True, tip="Its references"),
         Column("Cover", ratio(answered, tested).take, percent, numeric=True, tip="Coverage of its test domains"),
         Column("Wrong", ratio(counts[:, 2], answered).take, percent, numeric=True, tip="Error on its test domains"),
-        *(
-            _cutoff_column(view.surface.thresholded_scorers[slot], rho, len(truth.names))
-            for slot, rho in settings.rhos.items()
-        ),
+        *(_cutoff_column(view.surface.scorers[slot], rho, len(truth.names)) for slot, rho in settings.rhos.items()),
         Column("Tested", tested.take, numeric=True, tip="Its test domains"),
     ]
     chosen = view.rows(selection, "true_class")
@@ -42,7 +39,7 @@ def class_listing(view: Inspection, selection: Selection, settings: Settings) ->
 def _cutoff_column(thresholded: ThresholdedScorer, rho: float, n_classes: int) -> Column:
     cutoffs, known, sign = (
         np.full(n_classes, np.nan),
-        thresholded.study.known_classes[thresholded.slot],
+        thresholded.study.known_classes[thresholded.name],
         thresholded.confidence.sign,
     )
     cutoffs[known] = sign * thresholded.cutoffs(rho)[known]
@@ -52,7 +49,7 @@ def _cutoff_column(thresholded: ThresholdedScorer, rho: float, n_classes: int) -
 
     tip = f"It answers when its {thresholded.confidence.units} is {thresholded.confidence.passes} this"
     return Column(
-        f"{SCORER_TAGS[thresholded.slot]} cutoff", cutoffs.take, text, numeric=True, tip=tip, widest="-0.00000"
+        f"{scorer_tag(thresholded.name)} cutoff", cutoffs.take, text, numeric=True, tip=tip, widest="-0.00000"
     )
 
 
@@ -81,7 +78,7 @@ class Warp:
 def _sides(thresholded: ThresholdedScorer, code: int) -> tuple[Floats, Floats]:
     """The threshold rows' oriented confidences for a class: its own rows', and the others'."""
     study = thresholded.study
-    rows = thresholded.study.threshold_rows(thresholded.slot)
+    rows = thresholded.study.threshold_rows(thresholded.name)
     if thresholded.confidence.lra:
         named: Ints = np.flatnonzero(rows & (thresholded.ranking.top.classes[:, 0] == code))
         confidence = thresholded.confidence(thresholded.ranking.top.take(named))
@@ -89,7 +86,7 @@ def _sides(thresholded: ThresholdedScorer, code: int) -> tuple[Floats, Floats]:
     own = np.flatnonzero(rows & (study.truth == code))
     own = own[:: len(own) // _MOST_POSITIVES + 1]
     scores = [
-        study.class_scores(thresholded.slot, thresholded.confidence.neighbours, row, row + 1) for row in own.tolist()
+        study.class_scores(thresholded.name, thresholded.confidence.neighbours, row, row + 1) for row in own.tolist()
     ]
     return np.concatenate([[], *(each.value[each.column == code] for each in scores)]), thresholded.ranking.negatives[
         code

@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from punt_gui.plotting.table import Table
-from punt_gui.study.study import SCORER_NAMES, Study
+from punt_gui.study.scorer_names import scorer_title
+from punt_gui.study.study import Study
 
 
 def corrections_table(study: Study, corrections: Mapping[str, str]) -> Table:
@@ -27,4 +28,4 @@ def unused_corrections(study: Study, corrections: Mapping[str, str]) -> str:
 
 def fitted_parts(study: Study) -> str:
     """The scorers that were fitted on the references' classes, which a correction does not fit anew; "" if none."""
-    return " and ".join(f"the {SCORER_NAMES[slot]}" for slot, scores in study.scorers.items() if not scores.pairwise)
+    return " and ".join(f"the {scorer_title(slot)}" for slot, scores in study.scorers.items() if not scores.pairwise)

@@ -7,7 +7,7 @@ from punt_gui.core.punting import STATE_NAMES
 from punt_gui.inspection.selection import Inspection, Selection
 from punt_gui.plotting.listing import Column, Listing
 from punt_gui.plotting.table import number
-from punt_gui.study.study import SCORER_TAGS
+from punt_gui.study.scorer_names import scorer_tag
 
 _CHANGES = strings([", broken", "", ", fixed"])
 
@@ -16,7 +16,7 @@ def domain_listing(view: Inspection, selection: Selection) -> Listing:
     """An unanswered row shows the first scorer's confidence and critical ρ."""
     outcome, curation = view.outcome, view.curation
     truth, decisions = outcome.truth, outcome.decisions
-    signs = np.array([view.surface.thresholded_scorers[slot].confidence.sign for slot in outcome.slots])
+    signs = np.array([view.surface.scorers[slot].confidence.sign for slot in outcome.stages])
 
     def of_stage(rows: Ints, name: str) -> Floats:
         return np.choose(np.maximum(decisions.stage[rows], 0), [getattr(s, name)[rows] for s in decisions.stages])
@@ -45,7 +45,7 @@ def domain_listing(view: Inspection, selection: Selection) -> Listing:
     def critical(rows: Ints) -> Floats:
         return np.nan_to_num(of_stage(rows, "critical"), posinf=np.nan)
 
-    scorers = strings([*(SCORER_TAGS[slot] for slot in outcome.slots), ""])
+    scorers = strings([*(scorer_tag(slot) for slot in outcome.stages), ""])
     columns = [
         Column("Domain", truth.ids.take, key=lambda rows: truth.id_ranks[rows]),
         Column(

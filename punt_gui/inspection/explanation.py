@@ -5,13 +5,14 @@ from typing import NamedTuple
 import numpy as np
 
 from punt_gui.core.sweep import round_up
-from punt_gui.exploring.plots import RHO_NAMES
 from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.plotting.table import Table, number
 from punt_gui.predicting.predictions import verdict
+from punt_gui.study.methods import rho_name
 from punt_gui.study.outcome import Outcome
+from punt_gui.study.scorer_names import scorer_tag
 from punt_gui.study.settings import Settings
-from punt_gui.study.study import SCORER_TAGS, Study
+from punt_gui.study.study import Study
 from punt_gui.study.thresholded import ThresholdedScorer
 
 _PLACES = 3
@@ -29,14 +30,14 @@ def explain(surface: RiskCoverageSurface, settings: Settings, outcome: Outcome, 
     answering, true_class = int(decisions.stage[index]), int(truth.classes[index])
     clauses, flips, evidence = [], [], []
     for place, (slot, rho) in enumerate(settings.rhos.items()):
-        thresholded = surface.thresholded_scorers[slot]
+        thresholded = surface.scorers[slot]
         predicted, confidence, critical = (each[index].item() for each in thresholded.test)
         cutoffs = thresholded.cutoffs(rho)
         evidence += _evidence(thresholded, cutoffs, index, true_class, truth.names[true_class])
         if place <= answering or answering < 0:
             name = truth.names[predicted] if predicted >= 0 else None
             clauses.append(verdict(slot, thresholded.confidence, name, confidence, cutoffs[predicted]))
-            flips.append(_flip(SCORER_TAGS[slot], RHO_NAMES[place], critical))
+            flips.append(_flip(scorer_tag(slot), rho_name(place), critical))
     end = ("so it stays unanswered", "which is right", "which is wrong")[decisions.state[index]]
     sentence = f"{'; '.join(clauses)}, {end}."
     header = ("Scorer", "Rank", "Class", "Score", "Cutoff")
@@ -53,7 +54,7 @@ def _evidence(
     thresholded: ThresholdedScorer, cutoffs: np.ndarray, index: int, true_class: int, true_name: str
 ) -> list[tuple[str, ...]]:
     """A scorer's best classes, and the true class wherever it ranks."""
-    study, rule, tag = thresholded.study, thresholded.confidence, SCORER_TAGS[thresholded.slot]
+    study, rule, tag = thresholded.study, thresholded.confidence, scorer_tag(thresholded.name)
     scores = thresholded.ranked_classes(index)
     found = np.flatnonzero(scores.column == true_class).tolist()
     lines: list[tuple[str, ...]] = []

@@ -121,10 +121,10 @@ def _no_reference(view: Inspection) -> Bools:
 def _confident_agreement(view: Inspection) -> Bools:
     """Both scorers name the answered class, each from the surer half of its predictions."""
     thresholded_scorers, agreed = (
-        view.surface.thresholded_scorers,
-        np.full(view.outcome.n_test, len(view.surface.thresholded_scorers) > 1),
+        view.surface.scorers,
+        np.full(view.outcome.n_test, len(view.surface.scorers) > 1),
     )
-    for slot in thresholded_scorers.keys() - {"fused"}:
+    for slot in view.surface.study.unfused:
         agreed &= (thresholded_scorers[slot].test.predicted == view.outcome.decisions.predicted) & thresholded_scorers[
             slot
         ].surer_half

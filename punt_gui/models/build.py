@@ -29,13 +29,14 @@ from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.scorers.registry import NONE
 from punt_gui.study.curation import Curation
 from punt_gui.study.labels import THRESHOLD, TRAIN, Labels
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.store.bundled import load_study, locate_study
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
 from punt_gui.study.store.notes_file import NotesFile, notes_at
 from punt_gui.study.store.study_file import save_study
-from punt_gui.study.study import SCORER_NAMES, Study
+from punt_gui.study.study import Study
 
 MAX_TRAINING = 6_000  # An SVM's kernel takes the square of this in memory.
 
@@ -82,10 +83,7 @@ def build_study(
         study = replace(study, sequences={}, descriptions={}, coordinates={}, model=None)
     if digits:
         # The fused chances stay whole: what one leaves of 1 is what a domain of a new class would share out.
-        shorter: dict[str, Any] = {
-            slot: _rounded(study.scorers[slot], digits) for slot in study.scorers if slot != "fused"
-        }
-        study = replace(study, **shorter)
+        study = study.with_scorers({name: _rounded(study.scorers[name], digits) for name in study.unfused})
     source = Source(options=f"labels from {Path(found.name).name}; split {how}", credit=credit)
     used = Source(options=f"{chosen.recipe} (nn: {chosen.nn}, svm: {chosen.svm})")
     return replace(study, title=title or path.name, sources={"labels": source, "recipe": used})
@@ -133,8 +131,7 @@ def build(domains: Domains, labels: Labels, recipe: Recipe, runner: Runner, note
             labels = replace(labels, splits=np.where(labels.splits == TRAIN, THRESHOLD, labels.splits))
     study = Study(
         labels,
-        nn,
-        svm,
+        {name: scores for name, scores in (("nn", nn), ("svm", svm)) if scores},
         sequences={domain.id: domain.sequence for domain in domains if domain.sequence},
         descriptions={domain.id: domain.description for domain in domains if domain.description},
         coordinates={domain.id: domain.trace for domain in domains if domain.trace is not None},
@@ -157,7 +154,7 @@ def summary(study: Study) -> list[str]:
     ]
     for slot, scores in study.scorers.items():
         classes = "" if scores.pairwise else f", for {len(scores.targets):,} classes"
-        lines.append(f"{SCORER_NAMES[slot]}{classes}: {scores.source}")
+        lines.append(f"{scorer_title(slot)}{classes}: {scores.source}")
     return lines
 
 

@@ -1,7 +1,6 @@
 """Sequences that are no domains, which a build scores so that a policy can learn what such scores look like."""
 
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -38,5 +37,4 @@ def with_junk(study: Study, runner: Runner, seed: int) -> Study:
         return study
     scorer = StudyScorer(study, study.scorers, runner)
     scored = scorer.score(junk_sequences([scorer.database[row] for row in study.labels.reference_rows], seed))
-    slots: dict[str, Any] = {slot: replace(study.scorers[slot], junk=scores.matrix) for slot, scores in scored.items()}
-    return replace(study, **slots)
+    return study.with_scorers({name: replace(study.scorers[name], junk=each.matrix) for name, each in scored.items()})

@@ -18,7 +18,7 @@ from punt_gui.scorers.embedding.cosine import Esm, check_weights
 from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.study.labels import Labels
 from punt_gui.study.scores import QueryBatch, Scores
-from punt_gui.study.study import Slot, Study
+from punt_gui.study.study import Study
 
 BATCH = 8192
 
@@ -32,7 +32,7 @@ class StudyScorer:
     def __init__(
         self,
         study: Study,
-        slots: Iterable[Slot],
+        slots: Iterable[str],
         runner: Runner,
         profile_db: str | Path | None = None,
         note: Note = ignore,
@@ -68,9 +68,9 @@ class StudyScorer:
             check_parts(queries, [Esm(self._recipe.esm_model)], structures or sequences)
         return queries
 
-    def score(self, queries: Domains, slots: Iterable[Slot] | None = None) -> dict[Slot, Scores]:
+    def score(self, queries: Domains, slots: Iterable[str] | None = None) -> dict[str, Scores]:
         slots = list(slots or self.slots)
-        scores: dict[Slot, Scores] = {}
+        scores: dict[str, Scores] = {}
         for slot, classifier in self._classifiers.items():
             if slot in slots or "fused" in slots:
                 ready = self._prepared(classifier.scorer, queries)
@@ -79,10 +79,10 @@ class StudyScorer:
             scores["fused"] = self._fused.score(scores, queries, self.database, self._runner, self.labels)
         return {slot: scores[slot] for slot in slots}
 
-    def batches(self, queries: Domains) -> dict[Slot, Iterator[QueryBatch]]:
+    def batches(self, queries: Domains) -> dict[str, Iterator[QueryBatch]]:
         """Each slot yields the same queries, in their order and in the same batches."""
 
-        def batches_of(slot: Slot) -> Iterator[QueryBatch]:
+        def batches_of(slot: str) -> Iterator[QueryBatch]:
             for start in range(0, len(queries), BATCH):
                 some = queries[start : start + BATCH]
                 yield QueryBatch(strings(query.id for query in some), self.score(some, [slot])[slot])
@@ -93,7 +93,7 @@ class StudyScorer:
         return prepared(scorer, domains, self.database, self._study.labels, self._runner)
 
     @cached_property
-    def _classifiers(self) -> dict[Slot, Neighbours | Machines]:
+    def _classifiers(self) -> dict[str, Neighbours | Machines]:
         """With the nearest neighbour's targets for all of the references."""
         neighbours, rows = self._stored.get("nn"), self.labels.reference_rows.tolist()
         if neighbours is None or len(neighbours.targets) == len(rows):
@@ -109,12 +109,12 @@ def score_new(
     sequences: str | Path | None = None,
     structures: str | Path | None = None,
     *,
-    slots: Iterable[Slot] | None = None,
+    slots: Iterable[str] | None = None,
     profile_db: str | Path | None = None,
     runner: Runner | None = None,
     progress: Progress = silent,
     note: Note = ignore,
-) -> dict[Slot, Iterator[QueryBatch]]:
+) -> dict[str, Iterator[QueryBatch]]:
     """Each slot yields the same queries, in the input's order and in the same batches.
 
     `profile_db` says where the study's profile database now is, if it has moved. A `runner` has its own progress.

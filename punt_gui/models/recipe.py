@@ -11,7 +11,6 @@ from punt_gui.core.progress import Progress
 from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL, SECOND_MODELS, find_checkpoint, installed
 from punt_gui.scorers.registry import NONE, PAIRWISE, make_scorer
-from punt_gui.study.study import Slot
 
 BEST, PLAIN = RECIPES = "best", "plain"
 
@@ -74,15 +73,15 @@ class Recipe:
         return os.environ.get("PUNT_RECIPE") or (BEST if able else PLAIN)
 
     @property
-    def names(self) -> dict[Slot, str]:
-        named: dict[Slot, str | None] = {"nn": self.nn, "svm": self.svm}
+    def names(self) -> dict[str, str]:
+        named: dict[str, str | None] = {"nn": self.nn, "svm": self.svm}
         return {slot: name for slot, name in named.items() if name and name != NONE}
 
     @property
     def models(self) -> list[str]:
         return [model for model in (self.esm_model, self.second_model) if model and model != NONE]
 
-    def scorers(self, runner: Runner) -> dict[Slot, Scorer]:
+    def scorers(self, runner: Runner) -> dict[str, Scorer]:
         """Refuses at once if a program is missing."""
         options = {"esm": {"esm_model": self.esm_model}}
         scorers = {slot: make_scorer(name, options.get(name)) for slot, name in self.names.items()}
@@ -94,7 +93,7 @@ class Recipe:
         return with_profile_db(scorers, self.profile_db, runner)
 
 
-def with_profile_db(scorers: Mapping[Slot, Scorer], path: str | Path | None, runner: Runner) -> dict[Slot, Scorer]:
+def with_profile_db(scorers: Mapping[str, Scorer], path: str | Path | None, runner: Runner) -> dict[str, Scorer]:
     if not path:
         return dict(scorers)
     from punt_gui.scorers.sequence.profile_db import profile_options

@@ -16,9 +16,9 @@ from punt_gui.models.svm.machines import Svms
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.domain import Domain, standard_letters
 from punt_gui.scorers.registry import make_scorer
-from punt_gui.study.study import Model, Slot, Study
+from punt_gui.study.study import Model, Study
 
-Classifiers = dict[Slot, Neighbours | Machines]
+Classifiers = dict[str, Neighbours | Machines]
 
 
 def to_model(recipe: Recipe, classifiers: Classifiers, domains: Domains) -> Model:
@@ -68,7 +68,7 @@ def from_model(study: Study) -> tuple[Recipe, Classifiers, Domains]:
 
 
 def _classifier(
-    study: Study, slot: Slot, entry: dict[str, Any], arrays: Mapping[str, np.ndarray], domains: Domains, recipe: Recipe
+    study: Study, slot: str, entry: dict[str, Any], arrays: Mapping[str, np.ndarray], domains: Domains, recipe: Recipe
 ) -> Neighbours | Machines:
     scorer = make_scorer(entry["scorer"], entry["options"])
     if entry["revision"] != scorer.revision:

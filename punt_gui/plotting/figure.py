@@ -8,7 +8,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Floats
 from punt_gui.plotting.table import number, percent
-from punt_gui.study.settings import Direction
+from punt_gui.study.methods import PAPER_DIRECTIONS, Direction
 
 Style = Literal["solid", "dash", "dot", "dashdot", "points", "marker", "area"]
 Ticks = Sequence[tuple[float, str]]
@@ -23,9 +23,19 @@ RIGHT, WRONG = BLUE, VERMILION
 LOOKS: Sequence[tuple[str, Style]] = (
     (BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dashdot"), (PINK, "dot"), (VERMILION, "solid"), (SKY, "dash"),
 )  # fmt: skip
-METHOD_LOOKS: dict[Direction, tuple[str, Style]] = dict(
-    zip(("nn-first", "svm-first", "nn-only", "svm-only", "fused"), LOOKS, strict=False)
-)
+
+
+def method_look(direction: Direction, among: Sequence[Direction] = ()) -> tuple[str, Style]:
+    """The papers' methods always look the same. Any other takes the first look that is free `among` those drawn."""
+    looks = dict(zip(PAPER_DIRECTIONS, LOOKS, strict=False))
+    if direction in looks:
+        return looks[direction]
+    colours, styles = zip(*LOOKS, strict=True)
+    restyled = zip(colours, (*styles[2:], *styles[:2]), strict=True)
+    taken = [looks[each] for each in among if each in looks]
+    free = [look for look in (*LOOKS, *restyled) if look not in taken]
+    others = [each for each in (*among, direction) if each not in looks]
+    return free[others.index(direction) % len(free)]
 
 
 @dataclass(frozen=True, eq=False)

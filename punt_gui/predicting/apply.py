@@ -19,9 +19,10 @@ from punt_gui.predicting.predictions import Predictions
 from punt_gui.predicting.score_checks import inspect_file
 from punt_gui.study.calibration import Calibration
 from punt_gui.study.policy import Policy, cutoffs_only
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import QueryBatch
 from punt_gui.study.settings import Settings
-from punt_gui.study.study import SCORER_NAMES, Slot, Study
+from punt_gui.study.study import Study
 from punt_gui.tuning.calibrating import classes_in_fold, hit_lists_of
 
 if TYPE_CHECKING:
@@ -43,7 +44,7 @@ def apply_policy(
     sequences: str | Path | None = None,
     structures: str | Path | None = None,
     profile_db: str | Path | None = None,
-    options: Mapping[Slot, ScoreOptions] | None = None,
+    options: Mapping[str, ScoreOptions] | None = None,
     fixed_cutoffs: bool = False,
     runner: "Runner | None" = None,
     progress: Progress = silent,
@@ -74,7 +75,7 @@ def apply_policy(
         domains = scorer.read(sequences, structures, note)
         predictions = classify_domains(policy, scorer, domains, queries, not fixed_cutoffs, progress)
     else:
-        given: dict[Slot, Any] = {"nn": nn, "svm": svm}
+        given: dict[str, Any] = {"nn": nn, "svm": svm}
         batches, origins = _read_scores(policy, study, given, options or {}, progress, note)
         inspect = None if "fused" in batches else partial(inspect_file, strict=not fixed_cutoffs)
         predictions, lists_are_cut = classify(policy, batches, queries, origins, progress, inspect, queries_origin)
@@ -108,11 +109,11 @@ def log_odds_of(predictions: Predictions, policy: Policy, calibration: Calibrati
 def _read_scores(
     policy: Policy,
     study: Study | None,
-    given: Mapping[Slot, Any],
-    options: Mapping[Slot, ScoreOptions],
+    given: Mapping[str, Any],
+    options: Mapping[str, ScoreOptions],
     progress: Progress,
     note: Note,
-) -> tuple[dict[Slot, Iterable[QueryBatch]], dict[Slot, str]]:
+) -> tuple[dict[str, Iterable[QueryBatch]], dict[str, str]]:
     """Each stage's scores from the user's files, and what to call those."""
     fused, inputs = None, policy
     if "fused" in policy.settings.stages:
@@ -125,11 +126,11 @@ def _read_scores(
         inputs = cutoffs_only(fused.study, Settings("nn-first" if fused.study.svm else "nn-only"))
         rules = tuple(replace(rule, hit_lists=hit_lists_of(fused.study, rule)) for rule in inputs.rules)
         inputs = replace(inputs, rules=rules)
-    batches: dict[Slot, Iterable[QueryBatch]] = {}
-    origins: dict[Slot, str] = {}
+    batches: dict[str, Iterable[QueryBatch]] = {}
+    origins: dict[str, str] = {}
     for rule in inputs.rules:
         if (scores := given[rule.scorer]) is None:
-            raise PuntError(f"the policy asks the {SCORER_NAMES[rule.scorer]}, so give its scores (--{rule.scorer})")
+            raise PuntError(f"the policy asks the {scorer_title(rule.scorer)}, so give its scores (--{rule.scorer})")
         expected = Expected(rule.confidence.measure, rule.confidence.scale.higher_is_better, rule.pairwise)
         chosen = options.get(rule.scorer, ScoreOptions())
         domains = [*policy.references, *policy.ignored]
@@ -153,5 +154,5 @@ def _tuned_on(policy: Policy, study: Study | None) -> Study:
         raise PuntError(f"the study {study.title!r} has other references than the policy was tuned on")
     for rule in policy.rules:
         if (source := study.scorers[rule.scorer].source) != rule.source:
-            raise PuntError(f"the study's {SCORER_NAMES[rule.scorer]} ({source}) is not the policy's ({rule.source})")
+            raise PuntError(f"the study's {scorer_title(rule.scorer)} ({source}) is not the policy's ({rule.source})")
     return study

@@ -16,8 +16,8 @@ from punt_gui.predicting.predictions import Predictions
 from punt_gui.predicting.score_checks import Reduced, last_scores
 from punt_gui.study.hit_lists import list_lengths
 from punt_gui.study.policy import Policy, Rule
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import QueryBatch, Scores
-from punt_gui.study.study import SCORER_NAMES, Slot
 
 
 class _Reducer:
@@ -28,7 +28,7 @@ class _Reducer:
         number = {name: i for i, name in enumerate(names)}
         if rule.pairwise:
             self._class_of = dict.fromkeys(policy.ignored, -1) | {d: number[c] for d, c in policy.references.items()}
-        elif rule.scorer == "fused":  # A corrected reference may have brought a class that the fit never saw.
+        elif rule.is_fused:  # A corrected reference may have brought a class that the fit never saw.
             self._class_of = number
         else:
             self._class_of = {name: number[name] for name in rule.cutoffs}
@@ -61,7 +61,7 @@ class _Reducer:
             tops.append(scores.best_classes(self._classes, self._rule.confidence.neighbours))
             lengths.append(list_lengths(scores.matrix))
             lasts.append(last_scores(scores))
-            progress(f"Classifying by the {SCORER_NAMES[self._rule.scorer]} ({sum(map(len, ids)):,} queries)", None)
+            progress(f"Classifying by the {scorer_title(self._rule.scorer)} ({sum(map(len, ids)):,} queries)", None)
         queries, top = np.concatenate(ids), Top(*map(np.concatenate, zip(*tops, strict=True)))
         self._check_targets(queries)
         return Reduced(queries, top, np.concatenate(lengths), np.concatenate(lasts), self._named)
@@ -88,9 +88,9 @@ class Classified(NamedTuple):
 
 def classify(
     policy: Policy,
-    batches: Mapping[Slot, Iterable[QueryBatch]],
+    batches: Mapping[str, Iterable[QueryBatch]],
     queries: Iterable[str] | None = None,
-    origins: Mapping[Slot, str] | None = None,
+    origins: Mapping[str, str] | None = None,
     progress: Progress = silent,
     inspect: Callable[[Rule, Reduced, str], bool] | None = None,
     queries_origin: str = "the list of queries",
@@ -99,7 +99,7 @@ def classify(
 
     `origins` names each scorer's input in messages. `inspect` sees each input, and tells if its lists are cut.
     """
-    names, origins = strings(policy.classes), {slot: f"the {slot} scores" for slot in batches} | dict(origins or {})
+    names, origins = strings(policy.classes), {name: f"the {name} scores" for name in batches} | dict(origins or {})
     ids = None if queries is None else strings(dict.fromkeys(queries))
     others = origins[policy.rules[0].scorer] if queries is None else queries_origin
     lists_are_cut = False

@@ -117,7 +117,7 @@ class PuntingClassifier(ClassifierMixin, BaseEstimator):
             scores = _scores(each, held_out) if len(rows) else np.empty((0, len(each.classes_)))
             tables.append(Scores(scores, names[each.classes_], pairwise=False))
         first, second = tables
-        self.policy_ = cutoffs_only(Study(labels, first, second), settings)
+        self.policy_ = cutoffs_only(Study(labels, {"nn": first, "svm": second}), settings)
         return self
 
     def _input(self, X: Any, stage: int) -> Any:

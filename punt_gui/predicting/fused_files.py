@@ -14,20 +14,19 @@ from punt_gui.predicting.classify import classify
 from punt_gui.predicting.score_checks import inspect_file
 from punt_gui.study.policy import Policy
 from punt_gui.study.scores import QueryBatch, Scores
-from punt_gui.study.study import Slot
 
 
 def fused_batch(
     fused: Fused,
     inputs: Policy,
-    batches: Mapping[Slot, Iterable[QueryBatch]],
-    origins: Mapping[Slot, str],
+    batches: Mapping[str, Iterable[QueryBatch]],
+    origins: Mapping[str, str],
     progress: Progress,
 ) -> QueryBatch:
     """`inputs` is any policy that asks all of the model's scorers: it checks the files, and joins their ids."""
     held = {slot: list(some) for slot, some in batches.items()}
     ids = classify(inputs, held, None, origins, progress, partial(inspect_file, for_fused=True)).predictions.ids
-    scores: dict[Slot, Scores] = {}
+    scores: dict[str, Scores] = {}
     for slot, some in held.items():
         rows, parts = join_ids(np.concatenate([batch.ids for batch in some]), ids), []
         for batch in some:

@@ -19,8 +19,9 @@ from punt_gui.study.confidence import Confidence
 from punt_gui.study.offers import Offers
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy, Rule
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.store.tsv import write_tsv
-from punt_gui.study.study import SCORER_NAMES, Slot, Study
+from punt_gui.study.study import Study
 
 if TYPE_CHECKING:
     from punt_gui.predicting.screening import Copy
@@ -42,9 +43,9 @@ class Answer(NamedTuple):
     q_value: float
 
 
-def verdict(slot: Slot, rule: Confidence, name: str | None, confidence: float, cutoff: float) -> str:
+def verdict(scorer_name: str, rule: Confidence, name: str | None, confidence: float, cutoff: float) -> str:
     """What one stage made of a domain, as a clause. `name` is its best class, if it has one."""
-    scorer = f"the {SCORER_NAMES[slot]}"
+    scorer = f"the {scorer_title(scorer_name)}"
     if name is None:
         return f"{scorer} has no hit"
     if cutoff == np.inf:
@@ -181,14 +182,14 @@ class Predictions:
             write_tsv(path, header, ((row.id, name, *row[1:-1]) for row, name in labelled))
 
     def outcome(self, truth: Truth) -> Outcome:
-        slots = tuple(rule.scorer for rule in self.rules)
-        decisions = Decisions(self.stages, [0.0] * len(slots), truth.classes)
-        return Outcome(slots, truth, decisions, agreed_fold(self.tops, truth.groups["fold"][1]))
+        asked = tuple(rule.scorer for rule in self.rules)
+        decisions = Decisions(self.stages, [0.0] * len(asked), truth.classes)
+        return Outcome(asked, truth, decisions, agreed_fold(self.tops, truth.groups["fold"][1]))
 
     def __str__(self) -> str:
         unanswered, *answered, copies = np.bincount(self.stage + 1, minlength=len(self.rules) + 2)
         by = [
-            f"{count:,} answered by the {SCORER_NAMES[rule.scorer]}"
+            f"{count:,} answered by the {scorer_title(rule.scorer)}"
             for count, rule in zip(answered, self.rules, strict=True)
         ]
         if copies:

@@ -9,8 +9,8 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.ranking import Top
 from punt_gui.core.sparse import Sparse
 from punt_gui.study.policy import Rule
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import Scores
-from punt_gui.study.study import SCORER_NAMES
 
 MOST_CUT_SHARE = 0.1  # Of a batch, for a bound on the missing runners-up to do.
 LEAST_DEPTH = 0.8  # Of the study's usual list, for the fused model.
@@ -43,7 +43,7 @@ def inspect_file(rule: Rule, reduced: Reduced, where: str, strict: bool = True, 
     Where a few lists end before a runner-up class, that class is given their last score, which it cannot beat.
     """
     _check_scale(rule, reduced, where, strict)
-    lists, scorer = rule.hit_lists, SCORER_NAMES[rule.scorer]
+    lists, scorer = rule.hit_lists, scorer_title(rule.scorer)
     longest, has_hit = reduced.lengths.max(initial=0), reduced.top.classes[:, 0] >= 0
     is_cut = lists.seem_cut(reduced.lengths, reduced.top)
     if for_fused and (is_cut or (has_hit.sum() >= 20 and longest < LEAST_DEPTH * lists.usual_length)):
@@ -74,6 +74,6 @@ def _check_scale(rule: Rule, reduced: Reduced, where: str, strict: bool) -> None
         low, high = sorted(sign * end for end in rule.hit_lists.usual_runner_up)
         raise PuntError(
             f"{where}: its second-best classes score around {sign * typical:.3g}, and those that the policy's "
-            f"{SCORER_NAMES[rule.scorer]} was tuned on from {low:.3g} to {high:.3g}. So the scores are on another "
+            f"{scorer_title(rule.scorer)} was tuned on from {low:.3g} to {high:.3g}. So the scores are on another "
             f"scale, or the queries are not single domains. {_SAME_SEARCH}"
         )

@@ -1,25 +1,26 @@
 """Why a control has no effect in the present setting."""
 
 from punt_gui.exploring.surface import RiskCoverageSurface
-from punt_gui.study.settings import STAGES, Settings
-from punt_gui.study.study import SCORER_NAMES, SLOTS
+from punt_gui.study.methods import PAPER_DIRECTIONS
+from punt_gui.study.scorer_names import FUSED, NN, SVM, scorer_title
+from punt_gui.study.settings import Settings
 
 
 def idle_controls(surface: RiskCoverageSurface, settings: Settings) -> dict[str, str]:
     """The reason for each control that has none, by its name. A direction's name is that of its switch."""
     scorers, idle = surface.study.scorers, dict[str, str]()
-    lacks = {slot: f"This study has no {SCORER_NAMES[slot]}." for slot in SLOTS if slot not in scorers}
-    idle |= {direction: lacks[slot] for direction, stages in STAGES.items() for slot in stages if slot in lacks}
-    for slot in SLOTS[:2]:
-        if slot not in settings.stages:
-            idle[f"lra_{slot}"] = lacks.get(slot, f"The {SCORER_NAMES[slot]} is not asked in this direction.")
+    lacks = {name: f"This study has no {scorer_title(name)}." for name in (NN, SVM, FUSED) if name not in scorers}
+    idle |= {way: lacks[name] for way, stages in PAPER_DIRECTIONS.items() for name in stages if name in lacks}
+    for name in (NN, SVM, *surface.study.unfused):
+        if name not in settings.stages:
+            idle[f"lra_{name}"] = lacks.get(name, f"The {scorer_title(name)} is not asked in this direction.")
     if len(settings.stages) == 1:
         idle["rho2"] = "A scorer alone has nobody to punt to."
-    with_lra = [slot for slot in settings.stages if settings.uses_lra(slot)]
+    with_lra = [name for name in settings.stages if settings.uses_lra(name) and not scorers[name].is_fused]
     if not with_lra:
         idle["beta"] = "β shapes the LRA, which is off."
-    elif all(surface.thresholded_scorers[slot].ranking.scale.signed for slot in with_lra):
+    elif all(surface.scorers[name].ranking.scale.signed for name in with_lra):
         idle["beta"] = "On signed scores the LRA is a plain difference, with no β."
-    if not any(scorers[slot].pairwise for slot in settings.stages):
+    if not any(scorers[name].pairwise for name in settings.stages):
         idle["neighbours"] = "No scorer in this direction has neighbours."
     return idle

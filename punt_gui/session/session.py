@@ -17,16 +17,16 @@ from punt_gui.session.history import History
 from punt_gui.study.curation import Curation
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy
-from punt_gui.study.settings import Override, Settings, directions
+from punt_gui.study.settings import Override, Settings
 from punt_gui.study.store.bundled import bundled_studies, load_study, locate_study
 from punt_gui.study.store.notes_file import NotesFile
-from punt_gui.study.study import Slot, Study
+from punt_gui.study.study import Study
 from punt_gui.study.tuned import Tuned
 from punt_gui.tuning.calibrating import make_policy
 from punt_gui.tuning.search import Tuning
 
 MOST_PINS = 10
-QUICK_ROWS = 30_000  # Up to this size, a new landscape takes less than a frame.
+QUICK_ROWS = 30_000  # Up to this size, a new surface takes less than a frame.
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +66,9 @@ class ComparedAnswers:
 
 
 class Session:
-    """Edits take effect at once. `snapshot` follows as soon as the landscape has caught up: see `pending_work`.
+    """Edits take effect at once. `snapshot` follows as soon as the surface has caught up: see `pending_work`.
 
-    `study` has its own labels. The landscape's study has the references corrected.
+    `study` has its own labels. The surface's study has the references corrected.
     """
 
     def __init__(
@@ -88,7 +88,7 @@ class Session:
         except PuntError as error:
             self.problem = f"{error}. It is left as it is, so new notes cannot be saved until it is mended or moved."
         saved = start or curation.settings
-        if saved is None or saved.direction not in directions(study):
+        if saved is None or not saved.fits(study):
             saved = replace(opening_settings(study, progress), overrides=saved.overrides if saved else ())
         self.history = History(replace(curation, settings=saved))
         self._saved = self._drawn = self.curation
@@ -158,9 +158,9 @@ class Session:
         """Change parts of the settings."""
         self.edit(gesture, settings=replace(self.chosen_settings, **changes))
 
-    def override(self, slot: Slot, name: str, override: Override | None, gesture: object = None) -> None:
+    def override(self, scorer: str, name: str, override: Override | None, gesture: object = None) -> None:
         """Replace or remove one class's override."""
-        others = tuple(each for each in self.settings.overrides if (each.scorer, each.name) != (slot, name))
+        others = tuple(each for each in self.settings.overrides if (each.scorer, each.name) != (scorer, name))
         self.adjust(gesture, overrides=(*others, override) if override else others)
 
     def flag(self, domain: str, on: bool) -> None:
@@ -205,7 +205,7 @@ class Session:
         (self.history.undo if back else self.history.redo)()
 
     def revert(self) -> None:
-        """Give up the edits that wait for a new landscape."""
+        """Give up the edits that wait for a new surface."""
         self.balanced, self.swept = self.surface.balanced, {}
         self.edit(settings=self._drawn.settings, corrections=self._drawn.corrections)
 
@@ -220,12 +220,10 @@ class Session:
             return False
         study = self.corrected_study
         ranked = all(
-            (slot, self.settings.neighbours if scores.pairwise else 1) in study.rankings
-            for slot, scores in study.scorers.items()
+            (scorer, self.settings.neighbours if scores.pairwise else 1) in study.rankings
+            for scorer, scores in study.scorers.items()
         )
-        negatives = sum(
-            len(thresholded.ranking.negatives.values) for thresholded in self.surface.thresholded_scorers.values()
-        )
+        negatives = sum(len(thresholded.ranking.negatives.values) for thresholded in self.surface.scorers.values())
         return ranked and negatives <= 100 * QUICK_ROWS
 
     def pending_work(self) -> Callable[[Progress], RiskCoverageSurface]:
@@ -239,7 +237,7 @@ class Session:
         return work
 
     def snapshot(self) -> Snapshot:
-        """Of the present state. If the landscape lags, it is brought up to date here, however long that takes."""
+        """Of the present state. If the surface lags, it is brought up to date here, however long that takes."""
         if not self.is_current:
             self.surface = self.pending_work()(silent)
         self._drawn, self._outcome = self.curation, self.surface.outcome(self.settings)

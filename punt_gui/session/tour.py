@@ -1,7 +1,6 @@
 """The guided tour's steps, with their figures worked out for one study."""
 
 import tomllib
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -63,12 +62,10 @@ def _frontier_facts(surface: RiskCoverageSurface, progress: Progress) -> dict[st
 
 
 def _placed(surface: RiskCoverageSurface, settings: Settings, first: float | None, whole: float | None) -> Settings:
-    def closest(curve: Curve, coverage: float, name: str) -> float:
-        return float(getattr(curve, name)[np.abs(curve.coverage - coverage).argmin()]) if len(curve.coverage) else 1.0
+    def closest(curve: Curve, coverage: float, place: int) -> float:
+        return float(curve.rho[place][np.abs(curve.coverage - coverage).argmin()]) if len(curve.coverage) else 1.0
 
     alone = len(settings.stages) == 1
     if share := (whole if alone else first):
-        settings = replace(settings, rho1=closest(surface.curves["nn-only"], share, "rho1"))
-    return (
-        replace(settings, rho2=closest(surface.path(settings, 1), whole, "rho2")) if whole and not alone else settings
-    )
+        settings = settings.with_rho(0, closest(surface.curves["nn-only"], share, 0))
+    return settings.with_rho(1, closest(surface.path(settings, 1), whole, 1)) if whole and not alone else settings

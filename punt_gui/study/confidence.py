@@ -7,7 +7,6 @@ from punt_gui.core.lra import BetaFamily, Scale, lra
 from punt_gui.core.ranking import Top
 from punt_gui.study.scores import Scores
 from punt_gui.study.settings import Settings
-from punt_gui.study.study import Slot
 
 _MEASURE_NAMES = {"": "score", "evalue": "E-value", "tm-score": "TM-score"}
 
@@ -28,11 +27,12 @@ class Confidence:
     beta_family: BetaFamily = "power"
 
     @classmethod
-    def of(cls, scores: Scores, scale: Scale, slot: Slot, settings: Settings) -> "Confidence":
+    def of(cls, scores: Scores, scale: Scale, scorer: str, settings: Settings) -> "Confidence":
         neighbours = settings.neighbours if scores.pairwise else 1
-        if settings.uses_lra(slot) and not scale.signed:
+        uses_lra = settings.uses_lra(scorer) and not scores.is_fused  # A probability has the runner-up weighed in.
+        if uses_lra and not scale.signed:
             return cls(scale, scores.measure, neighbours, True, settings.beta, settings.beta_family)
-        return cls(scale, scores.measure, neighbours, settings.uses_lra(slot))
+        return cls(scale, scores.measure, neighbours, uses_lra)
 
     def __call__(self, top: Top) -> Floats:
         """Higher is surer; NaN for a row with no prediction."""

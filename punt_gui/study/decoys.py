@@ -9,7 +9,7 @@ from punt_gui.core.punting import Stage
 from punt_gui.core.ranking import Top
 from punt_gui.core.sparse import Cells, blocks
 from punt_gui.core.thresholds import Pools
-from punt_gui.study.study import Slot, Study
+from punt_gui.study.study import Study
 from punt_gui.study.thresholded import ThresholdedScorer
 
 
@@ -20,15 +20,15 @@ class Decoys:
     study: Study
     rows: Ints
     hidden: Ints
-    _own_scores: dict[tuple[Slot, int], Cells] = field(default_factory=dict, init=False, repr=False)
+    _own_scores: dict[tuple[str, int], Cells] = field(default_factory=dict, init=False, repr=False)
 
     def top(self, thresholded: ThresholdedScorer) -> Top:
         """The best classes that are left. The fused model's depend on all the others, so its build stores them."""
-        scores = self.study.scorers[thresholded.slot]
+        scores = thresholded.scores
         if scores.decoys is not None:
-            stored = self.study.top_classes(thresholded.slot, scores.decoys).take(self.rows)
+            stored = self.study.top_classes(thresholded.name, scores.decoys).take(self.rows)
             return stored.hiding(self.hidden)  # A label may have been corrected since.
-        rows, hidden = self._stand_ins() if thresholded.slot == "fused" else (self.rows, self.hidden)
+        rows, hidden = self._stand_ins() if thresholded.scores.is_fused else (self.rows, self.hidden)
         return thresholded.ranking.top.take(rows).hiding(hidden)
 
     def stage(self, thresholded: ThresholdedScorer) -> Stage:
@@ -37,7 +37,7 @@ class Decoys:
         stage = thresholded.stage(top)
         if thresholded.kind == "single":
             return stage
-        lacks_decoys = thresholded.slot == "fused" and self.study.scorers[thresholded.slot].decoys is None
+        lacks_decoys = thresholded.scores.is_fused and thresholded.scores.decoys is None
         hidden = self._stand_ins()[1] if lacks_decoys else self.hidden
         pairs = self._pair(hidden, stage.predicted)
         wanted, place = np.unique(pairs, return_inverse=True)
@@ -51,7 +51,7 @@ class Decoys:
 
     def _negatives(self, thresholded: ThresholdedScorer, pairs: Ints) -> Cells:
         """The confidences in the thresholds' pools whose true and predicted class are one of these `pairs`."""
-        study, sets_thresholds = self.study, self.study.threshold_rows(thresholded.slot)
+        study, sets_thresholds = self.study, self.study.threshold_rows(thresholded.name)
 
         def wanted(cells: Cells) -> Cells:
             keys = self._pair(study.truth[cells.row], cells.column)
@@ -61,9 +61,9 @@ class Decoys:
         if thresholded.confidence.lra:
             top = thresholded.ranking.top
             return wanted(Cells(np.arange(len(study.labels)), top.classes[:, 0], thresholded.confidence(top)))
-        key = thresholded.slot, thresholded.confidence.neighbours
+        key = thresholded.name, thresholded.confidence.neighbours
         if key not in self._own_scores:
-            matrix = study.scorers[thresholded.slot].matrix
+            matrix = thresholded.scores.matrix
             parts = [wanted(study.class_scores(*key, start, stop)) for start, stop in blocks(matrix)]
             self._own_scores[key] = Cells(*map(np.concatenate, zip(*parts, strict=True)))
         return self._own_scores[key]
@@ -88,5 +88,6 @@ def really_novel(study: Study) -> Bools:
     return families[study.truth] == is_reference
 
 
-def has_decoys(study: Study, slot: Slot) -> bool:
-    return slot != "fused" or study.scorers[slot].decoys is not None or bool(really_novel(study).any())
+def has_decoys(study: Study, scorer: str) -> bool:
+    scores = study.scorers[scorer]
+    return not scores.is_fused or scores.decoys is not None or bool(really_novel(study).any())

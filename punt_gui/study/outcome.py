@@ -11,8 +11,9 @@ from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions
 from punt_gui.study.class_tree import LEVELS, ClassTree, Level, agreed_fold
+from punt_gui.study.scorer_names import SVM
 from punt_gui.study.settings import Settings
-from punt_gui.study.study import Slot, Study
+from punt_gui.study.study import Study
 from punt_gui.study.thresholded import ThresholdedScorer
 
 
@@ -58,12 +59,12 @@ class Truth:
     def folds(self) -> Ints:
         return self.groups["fold"][1][self.classes]
 
-    def sure_fold(self, thresholded_scorers: Sequence[ThresholdedScorer]) -> Ints:
+    def sure_fold(self, scorers: Sequence[ThresholdedScorer]) -> Ints:
         """Remembered, since no slider changes it."""
-        key = frozenset(thresholded.ranking for thresholded in thresholded_scorers)
+        key = frozenset(thresholded.ranking for thresholded in scorers)
         if key not in self._sure_folds:
             self._sure_folds[key] = agreed_fold(
-                [thresholded.test_top for thresholded in thresholded_scorers], self.groups["fold"][1]
+                [thresholded.test_top for thresholded in scorers], self.groups["fold"][1]
             )
         return self._sure_folds[key]
 
@@ -72,14 +73,14 @@ class Truth:
 class Outcome:
     """Decisions on the test rows and their measures. A measure that is undefined is None."""
 
-    slots: tuple[Slot, ...]  # The scorer of each stage.
+    stages: tuple[str, ...]  # The scorer of each stage.
     truth: Truth
     decisions: Decisions
     sure_fold: Ints  # By row, the fold that the scorers agree on, or -1. It counts where no class is answered.
 
     @classmethod
-    def of(cls, thresholded_scorers: Mapping[Slot, ThresholdedScorer], settings: Settings, truth: Truth) -> "Outcome":
-        asked = [thresholded_scorers[slot] for slot in settings.stages]
+    def of(cls, scorers: Mapping[str, ThresholdedScorer], settings: Settings, truth: Truth) -> "Outcome":
+        asked = [scorers[name] for name in settings.stages]
         decisions = Decisions([thresholded.test for thresholded in asked], list(settings.rhos.values()), truth.classes)
         return cls(settings.stages, truth, decisions, truth.sure_fold(asked))
 
@@ -96,12 +97,20 @@ class Outcome:
         return sum(flow.wrong for flow in self.decisions.flow)
 
     @property
-    def answered_by_svm(self) -> int:
-        flows = dict(zip(self.slots, self.decisions.flow, strict=True))
-        return flows["svm"].right + flows["svm"].wrong if "svm" in flows else 0
+    def answered_by(self) -> dict[str, int]:
+        """How many rows each stage answers, by its scorer."""
+        return {name: flow.right + flow.wrong for name, flow in zip(self.stages, self.decisions.flow, strict=True)}
 
-    def rows_answered_by(self, slot: str) -> Bools:
-        return np.isin(self.decisions.stage, [at for at, asked in enumerate(self.slots) if asked == slot])
+    @property
+    def answered_by_svm(self) -> int:
+        return self.answered_by.get(SVM, 0)
+
+    def share_of(self, scorer: str) -> float | None:
+        """Its share of the answers."""
+        return self.answered_by.get(scorer, 0) / self.answered if self.answered else None
+
+    def rows_answered_by(self, name: str) -> Bools:
+        return np.isin(self.decisions.stage, [at for at, asked in enumerate(self.stages) if asked == name])
 
     @property
     def coverage(self) -> float | None:
@@ -117,7 +126,7 @@ class Outcome:
 
     @property
     def svm_share(self) -> float | None:
-        return self.answered_by_svm / self.answered if self.answered else None
+        return self.share_of(SVM)
 
     @cached_property
     def full_coverage_error(self) -> float | None:
@@ -132,7 +141,7 @@ class Outcome:
         return int(np.count_nonzero(placed)), int(np.count_nonzero(placed & (self.sure_fold != self.truth.folds)))
 
     def to_json(self) -> dict[str, Any]:
-        counts = ("n_test", "answered", "wrong", "answered_by_svm")
+        counts = ("n_test", "answered", "wrong", "answered_by", "answered_by_svm")
         shares = ("coverage", "error", "balanced_error", "svm_share", "full_coverage_error")
         folds = dict(zip(("fold_only", "fold_only_wrong"), self.fold_answers(), strict=True))
         return {name: getattr(self, name) for name in counts + shares} | folds
@@ -144,10 +153,10 @@ def evaluate(
     """Decide every test row. `corrections` gives some test rows or references, by id, another class."""
     settings.check(study)
     study = study.corrected(corrections)
-    thresholded_scorers = {slot: ThresholdedScorer.of(study, slot, settings, progress) for slot in settings.stages}
-    return Outcome.of(thresholded_scorers, settings, Truth.of(study, corrections))
+    scorers = {name: ThresholdedScorer.of(study, name, settings, progress) for name in settings.stages}
+    return Outcome.of(scorers, settings, Truth.of(study, corrections))
 
 
 def class_has_svm(study: Study, truth: Truth) -> Bools:
-    """By class number."""
-    return np.isin(np.arange(len(truth.names)), study.known_classes.get("svm", []))
+    """By class number, whether the study's `specialist` can predict it."""
+    return np.isin(np.arange(len(truth.names)), study.known_classes[study.specialist] if study.specialist else [])

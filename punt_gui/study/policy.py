@@ -16,9 +16,10 @@ from punt_gui.study.class_tree import NO_TREE, ClassTree
 from punt_gui.study.confidence import Confidence, measure_name
 from punt_gui.study.hit_lists import HitLists
 from punt_gui.study.json_value import JsonValue
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.settings import Settings
-from punt_gui.study.study import SCORER_NAMES, Slot, Study
+from punt_gui.study.study import Study
 from punt_gui.study.thresholded import ThresholdedScorer
 
 
@@ -26,29 +27,38 @@ from punt_gui.study.thresholded import ThresholdedScorer
 class Rule:
     """One stage. A prediction is accepted when its oriented confidence exceeds its class's cutoff."""
 
-    scorer: Slot
+    scorer: str
     pairwise: bool
     source: Source
     confidence: Confidence
     cutoffs: Mapping[str, float]  # For each class that the scorer can predict.
     other_classes: float  # For classes of another study.
     hit_lists: HitLists = field(default_factory=HitLists, compare=False)
+    is_fused: bool = False
 
     @classmethod
     def of(cls, thresholded: ThresholdedScorer, rho: float) -> "Rule":
         study, cutoffs = thresholded.study, thresholded.cutoffs(rho)
-        known = study.known_classes[thresholded.slot]
+        known = study.known_classes[thresholded.name]
         other = (
             thresholded.thresholds.cutoffs(rho)[0] if thresholded.kind == "single" else -np.inf if rho == 1 else np.inf
         )
         by_name = dict(zip(study.classes[known], cutoffs[known].tolist(), strict=True))
-        scores = study.scorers[thresholded.slot]
-        return cls(thresholded.slot, scores.pairwise, scores.source, thresholded.confidence, by_name, float(other))
+        scores = thresholded.scores
+        return cls(
+            thresholded.name,
+            scores.pairwise,
+            scores.source,
+            thresholded.confidence,
+            by_name,
+            float(other),
+            is_fused=scores.is_fused,
+        )
 
     @property
     def needs_runner_up(self) -> bool:
         """Whether its decisions depend on more than a query's best score."""
-        return self.confidence.lra or self.confidence.neighbours > 1 or self.scorer == "fused"
+        return self.confidence.lra or self.confidence.neighbours > 1 or self.is_fused
 
     def cutoffs_of(self, names: Iterable[str]) -> Floats:
         return np.array([self.cutoffs.get(name, self.other_classes) for name in names])
@@ -64,7 +74,7 @@ class Rule:
         given = _Kind(scores.pairwise, scores.measure, scores.higher_is_better)
         if not tuned.fits(given):
             raise PuntError(
-                f"{where}: it has {given}, but the policy's {SCORER_NAMES[self.scorer]} was tuned on "
+                f"{where}: it has {given}, but the policy's {scorer_title(self.scorer)} was tuned on "
                 f"{tuned}. Give scores of that kind, or tune a policy on these."
             )
         sources = self.source, scores.source
@@ -72,7 +82,7 @@ class Rule:
         is_of_a_model = any(source.program == "ESM-2" for source in sources)
         if self.pairwise and is_named and is_of_a_model and self.source.version != scores.source.version:
             raise PuntError(
-                f"{where}: its scores are from {scores.source}, but the policy's {SCORER_NAMES[self.scorer]} was "
+                f"{where}: its scores are from {scores.source}, but the policy's {scorer_title(self.scorer)} was "
                 f"tuned on {self.source}. Score with that model, or tune a policy on these."
             )
 
@@ -89,7 +99,7 @@ class Rule:
         if len(best) and ((best < low) | (best > reach)).mean() > 0.9:
             raise PuntError(
                 f"{where}: its best scores, around {np.median(best):.3g}, lie far outside those that the policy's "
-                f"{SCORER_NAMES[self.scorer]} was tuned on (at most {scale.largest:.3g}), so they are of another kind."
+                f"{scorer_title(self.scorer)} was tuned on (at most {scale.largest:.3g}), so they are of another kind."
             )
 
 
@@ -144,7 +154,7 @@ def cutoffs_only(
     study = study.corrected(corrections)
     labels = study.labels
     rules = tuple(
-        Rule.of(ThresholdedScorer.of(study, slot, settings, progress), rho) for slot, rho in settings.rhos.items()
+        Rule.of(ThresholdedScorer.of(study, name, settings, progress), rho) for name, rho in settings.rhos.items()
     )
     ignored = tuple(labels.ids[labels.test_rows])
     return Policy(

@@ -11,6 +11,13 @@ from punt_gui.core.ranking import Top, class_scores
 from punt_gui.core.sparse import Cells, Matrix, Sparse, blocks, cells_of
 from punt_gui.study.row_details import AlignedRanges, Contributions
 
+PROBABILITY = "probability"  # A fused model's measure.
+
+
+def current_measure(stored: str) -> str:
+    """Format 1 of studies, policies and notes has another word for a fused model's measure."""
+    return PROBABILITY if stored == "chance" else stored
+
 
 @dataclass(frozen=True)
 class Source:
@@ -33,6 +40,7 @@ class Scores:
     `decoys` has the same rows, each scored without its own class, where that is more than leaving out a score.
     `junk` has the scores of sequences that are no domains, such as shuffled ones.
     `ranges` and `contributions` number their hits and classes as `targets` does.
+    `fused_from` names the scorers whose evidence a fused model weighs, and is empty for any other scorer.
     """
 
     matrix: Matrix
@@ -45,6 +53,7 @@ class Scores:
     junk: Matrix | None = None
     ranges: AlignedRanges | None = None
     contributions: Contributions | None = None
+    fused_from: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         for matrix in (self.matrix, self.decoys, self.junk):
@@ -72,6 +81,11 @@ class Scores:
             raise PuntError("the score matrix does not fit its targets")
         if not finite:
             raise PuntError("a score is not a finite number")
+
+    @property
+    def is_fused(self) -> bool:
+        """Whether these are a fused model's probabilities, which depend on which other classes there are."""
+        return bool(self.fused_from)
 
     def with_matrix(self, matrix: Matrix) -> "Scores":
         """The same scorer's scores for other rows."""

@@ -1,9 +1,9 @@
-"""A study: labelled domains, and one or two scorers' scores for them."""
+"""A study: labelled domains, and any number of named scorers' scores for them."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
@@ -14,12 +14,8 @@ from punt_gui.core.ranking import Ranking, Top, rank
 from punt_gui.core.sparse import Cells, Matrix, blocks
 from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.labels import THRESHOLD, Labels
+from punt_gui.study.scorer_names import FUSED, NN, SVM, check_scorer_names, scorer_title
 from punt_gui.study.scores import Scores, Source
-
-Slot = Literal["nn", "svm", "fused"]
-SLOTS: tuple[Slot, ...] = ("nn", "svm", "fused")
-SCORER_NAMES: dict[Slot, str] = {"nn": "nearest neighbour", "svm": "SVM", "fused": "fused model"}
-SCORER_TAGS: dict[Slot, str] = {"nn": "NN", "svm": "SVM", "fused": "Fused"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,35 +31,35 @@ class Study:
     """Every score matrix has a row per label row. Pairwise scores have the labels' ids as their targets.
 
     `sequences`, `descriptions` and `coordinates` (Cα traces, shape (residues, 3)) are by id and may be partial.
-    `sources` says where the "labels" and those three came from. `fused` is a class table of one ranking model
-    over the other scorers' evidence: each candidate class's chance of being right. `extras` has, in JSON's
-    types, what an analysis keeps with a study. In a study from `corrected`, `original_classes` has the classes
-    that the corrected references had.
+    `sources` says where the "labels" and those three came from. `extras` has, in JSON's types, what an analysis
+    keeps with a study. In a study from `corrected`, `original_classes` has the classes that the corrected
+    references had.
     """
 
     labels: Labels
-    nn: Scores | None = None
-    svm: Scores | None = None
+    scorers: Mapping[str, Scores]
     title: str = ""
     sources: Mapping[str, Source] = field(default_factory=dict)
     sequences: Mapping[str, str] = field(default_factory=dict)
     descriptions: Mapping[str, str] = field(default_factory=dict)
     coordinates: Mapping[str, Floats] = field(default_factory=dict)
     model: Model | None = None
-    fused: Scores | None = None
     extras: Mapping[str, Any] = field(default_factory=dict)
     original_classes: Mapping[str, str] = field(default_factory=dict)
-    rankings: dict[tuple[Slot, int], Ranking] = field(default_factory=dict, init=False, repr=False)
+    rankings: dict[tuple[str, int], Ranking] = field(default_factory=dict, init=False, repr=False)
     _last_corrected: dict[frozenset[tuple[str, str]], "Study"] = field(default_factory=dict, init=False, repr=False)
 
     def __post_init__(self) -> None:
         if not self.scorers:
             raise PuntError("a study needs the scores of at least one scorer")
-        for slot, scores in self.scorers.items():
+        check_scorer_names(self.scorers)
+        for scorer, scores in self.scorers.items():
             if len(scores.matrix) != len(self.labels):
-                raise PuntError(f"the {SCORER_NAMES[slot]} has {len(scores.matrix)} rows for {len(self.labels)} labels")
+                raise PuntError(
+                    f"the {scorer_title(scorer)} has {len(scores.matrix)} rows for {len(self.labels)} labels"
+                )
             if scores.pairwise and not np.array_equal(scores.targets, self.labels.ids):
-                raise PuntError(f"the {SCORER_NAMES[slot]}'s targets are not the labels' ids")
+                raise PuntError(f"the {scorer_title(scorer)}'s targets are not the labels' ids")
 
     def correction_to(self, domain: str, typed: str, corrections: Mapping[str, str]) -> str:
         """The class that a curator means by `typed`, in any letter case; "" if that is empty or the domain's own.
@@ -95,9 +91,38 @@ class Study:
             self._last_corrected[key] = study
         return study
 
-    @cached_property
-    def scorers(self) -> dict[Slot, Scores]:
-        return {slot: getattr(self, slot) for slot in SLOTS if getattr(self, slot) is not None}
+    def with_scorers(self, scorers: Mapping[str, Scores | None]) -> "Study":
+        """The study with these scorers added or replaced, and without those that are None."""
+        merged = {**self.scorers, **scorers}
+        return replace(self, scorers={name: scores for name, scores in merged.items() if scores is not None})
+
+    @property
+    def nn(self) -> Scores | None:
+        return self.scorers.get(NN)
+
+    @property
+    def svm(self) -> Scores | None:
+        return self.scorers.get(SVM)
+
+    @property
+    def fused(self) -> Scores | None:
+        return self.scorers.get(FUSED)
+
+    @property
+    def unfused(self) -> list[str]:
+        """The names of the scorers that are no fused model."""
+        return [name for name, scores in self.scorers.items() if not scores.is_fused]
+
+    @property
+    def specialist(self) -> str | None:
+        """The scorer in the role of the papers' SVM, which may know only some classes: else the first class table."""
+        tables = (name for name in self.unfused if not self.scorers[name].pairwise)
+        return SVM if SVM in self.scorers else next(tables, None)
+
+    @property
+    def share_scorer(self) -> str:
+        """The scorer whose share of the answers is plotted."""
+        return self.specialist or (self.unfused or list(self.scorers))[-1]
 
     @property
     def scores_new_domains(self) -> bool:
@@ -120,18 +145,18 @@ class Study:
         return lookup(self.labels.classes, self.classes)
 
     @cached_property
-    def target_classes(self) -> dict[Slot, Ints]:
+    def target_classes(self) -> dict[str, Ints]:
         """The class number of each of a scorer's targets; -1 for a domain that is no reference."""
         references = np.where(self.labels.is_reference, self.truth, -1)
         return {
-            slot: references if scores.pairwise else lookup(scores.targets, self.classes)
-            for slot, scores in self.scorers.items()
+            scorer: references if scores.pairwise else lookup(scores.targets, self.classes)
+            for scorer, scores in self.scorers.items()
         }
 
     @cached_property
-    def known_classes(self) -> dict[Slot, Ints]:
+    def known_classes(self) -> dict[str, Ints]:
         """The classes that each scorer can predict."""
-        return {slot: np.setdiff1d(classes, [-1]) for slot, classes in self.target_classes.items()}
+        return {scorer: np.setdiff1d(classes, [-1]) for scorer, classes in self.target_classes.items()}
 
     @cached_property
     def _class_sizes(self) -> Ints:
@@ -147,29 +172,29 @@ class Study:
         groups = self.labels.family_codes if self.labels.families_held_out else np.arange(len(self.labels))
         return groups, groups
 
-    def threshold_rows(self, slot: Slot) -> Bools:
+    def threshold_rows(self, scorer: str) -> Bools:
         """The rows that set a scorer's thresholds. A class table's scores on its training rows are biased."""
-        return self.labels.is_reference if self.scorers[slot].pairwise else self.labels.splits == THRESHOLD
+        return self.labels.is_reference if self.scorers[scorer].pairwise else self.labels.splits == THRESHOLD
 
-    def class_scores(self, slot: Slot, neighbours: int, start: int, stop: int) -> Cells:
+    def class_scores(self, scorer: str, neighbours: int, start: int, stop: int) -> Cells:
         """Oriented class scores of rows `start` to `stop`."""
-        return self.scorers[slot].by_class(start, stop, self.target_classes[slot], self.groups, neighbours)
+        return self.scorers[scorer].by_class(start, stop, self.target_classes[scorer], self.groups, neighbours)
 
-    def top_classes(self, slot: Slot, matrix: Matrix, neighbours: int = 1) -> Top:
+    def top_classes(self, scorer: str, matrix: Matrix, neighbours: int = 1) -> Top:
         """The best classes of other rows that a scorer has scored: its decoys or its junk."""
-        return self.scorers[slot].with_matrix(matrix).best_classes(self.target_classes[slot], neighbours)
+        return self.scorers[scorer].with_matrix(matrix).best_classes(self.target_classes[scorer], neighbours)
 
-    def ranking(self, slot: Slot, neighbours: int = 1, progress: Progress = silent) -> Ranking:
+    def ranking(self, scorer: str, neighbours: int = 1, progress: Progress = silent) -> Ranking:
         """A scorer's matrix, reduced once and remembered."""
-        scores = self.scorers[slot]
-        key = slot, neighbours if scores.pairwise else 1
+        scores = self.scorers[scorer]
+        key = scorer, neighbours if scores.pairwise else 1
 
         def reduced() -> Iterator[Cells]:
             for start, stop in blocks(scores.matrix):
-                progress(f"Ranking the {SCORER_NAMES[slot]}'s scores", start / len(self.labels))
-                yield self.class_scores(slot, neighbours, start, stop)
+                progress(f"Ranking the {scorer_title(scorer)}'s scores", start / len(self.labels))
+                yield self.class_scores(scorer, neighbours, start, stop)
 
         if key not in self.rankings:
-            rows = self.threshold_rows(slot)
+            rows = self.threshold_rows(scorer)
             self.rankings[key] = rank(reduced(), self.truth, rows, len(self.classes), scores.higher_is_better)
         return self.rankings[key]

@@ -14,18 +14,19 @@ from punt_gui.core.ranking import Ranking, Top
 from punt_gui.core.sparse import Cells
 from punt_gui.core.thresholds import Pools, Thresholds
 from punt_gui.study.confidence import Confidence
+from punt_gui.study.scores import Scores
 from punt_gui.study.settings import Override, Settings, ThresholdKind
-from punt_gui.study.study import Slot, Study
+from punt_gui.study.study import Study
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
 class ThresholdedScorer:
-    """Two judges are equal when they decide alike, so one that is at hand can stand in for a new one."""
+    """Two are equal when they decide alike, so one that is at hand can stand in for a new one."""
 
     study: Study
-    slot: Slot
+    name: str
     ranking: Ranking
     confidence: Confidence
     kind: ThresholdKind
@@ -33,19 +34,23 @@ class ThresholdedScorer:
     _last: dict[str, tuple[object, Any]] = field(default_factory=dict, init=False, compare=False, repr=False)
 
     @classmethod
-    def of(cls, study: Study, slot: Slot, settings: Settings, progress: Progress = silent) -> "ThresholdedScorer":
-        ranking = study.ranking(slot, settings.neighbours, progress)
-        confidence = Confidence.of(study.scorers[slot], ranking.scale, slot, settings)
+    def of(cls, study: Study, name: str, settings: Settings, progress: Progress = silent) -> "ThresholdedScorer":
+        ranking = study.ranking(name, settings.neighbours, progress)
+        confidence = Confidence.of(study.scorers[name], ranking.scale, name, settings)
         overrides = tuple(
             each
             for each in settings.overrides
-            if each.scorer == slot and (each.cutoff is None or each.units == confidence.units)
+            if each.scorer == name and (each.cutoff is None or each.units == confidence.units)
         )
-        return cls(study, slot, ranking, confidence, settings.thresholds, overrides)
+        return cls(study, name, ranking, confidence, settings.thresholds, overrides)
+
+    @property
+    def scores(self) -> Scores:
+        return self.study.scorers[self.name]
 
     @cached_property
     def thresholds(self) -> Thresholds:
-        rows, n_classes = np.flatnonzero(self.study.threshold_rows(self.slot)), len(self.study.classes)
+        rows, n_classes = np.flatnonzero(self.study.threshold_rows(self.name)), len(self.study.classes)
         truth = self.study.truth[rows]
         negatives = self.ranking.negatives
         if self.kind == "single" or self.confidence.lra:
@@ -79,7 +84,7 @@ class ThresholdedScorer:
 
         def rank() -> Cells:
             row = int(self.study.labels.test_rows[index])
-            scores = self.study.class_scores(self.slot, self.confidence.neighbours, row, row + 1)
+            scores = self.study.class_scores(self.name, self.confidence.neighbours, row, row + 1)
             return scores.take(np.argsort(-scores.value, kind="stable"))
 
         return self._recall("row", index, rank)

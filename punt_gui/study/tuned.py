@@ -43,8 +43,8 @@ class Tuned:
 
 def _basis(study: Study, settings: Settings, progress: Progress) -> str:
     arrays: list[np.ndarray] = [study.truth, study.labels.splits.astype(np.int8), study.labels.family_codes]
-    for slot in settings.stages:
-        top = study.ranking(slot, settings.neighbours, progress).top
+    for scorer in settings.stages:
+        top = study.ranking(scorer, settings.neighbours, progress).top
         arrays += [top.classes, np.nan_to_num(top.scores)]
     checksum = 0
     for array in arrays:

@@ -120,7 +120,7 @@ def evenly_by(groups: np.ndarray) -> Floats:
 class Examples:
     """One setting's offers for test rows of known classes, for decoys, and for junk if the study has any."""
 
-    thresholded_scorers: Sequence[ThresholdedScorer]
+    scorers: Sequence[ThresholdedScorer]
     known: Sample
     decoys: Sample
     junk: Sample | None
@@ -133,13 +133,11 @@ class Examples:
     def fit(self, novel_share: float, uses_runner_up: bool = True) -> Calibration | None:
         """None if there is too little to go on."""
         known, decoys = self.known, self.decoys
-        if known.right.sum() < FEWEST_ROWS or not all(
-            has_decoys(each.study, each.slot) for each in self.thresholded_scorers
-        ):
+        if known.right.sum() < FEWEST_ROWS or not all(has_decoys(each.study, each.name) for each in self.scorers):
             return None
         stages = tuple(
-            StageFeatures.fit(top, thresholded.ranking.scale, thresholded.slot == "fused", uses_runner_up)
-            for thresholded, top in zip(self.thresholded_scorers, decoys.offers.tops, strict=True)
+            StageFeatures.fit(top, thresholded.ranking.scale, thresholded.scores.is_fused, uses_runner_up)
+            for thresholded, top in zip(self.scorers, decoys.offers.tops, strict=True)
         )
         known_weights, decoy_weights = np.sqrt(evenly_by(known.families)), np.sqrt(evenly_by(decoys.classes))
         coefficients = fit_logistic(
@@ -211,30 +209,28 @@ class Calibrator:
 
     def examples(self, settings: Settings) -> Examples:
         study, decoys, rhos = self._study, self._decoys, list(settings.rhos.values())
-        thresholded_scorers = [ThresholdedScorer.of(study, slot, settings) for slot in settings.stages]
+        scorers = [ThresholdedScorer.of(study, slot, settings) for slot in settings.stages]
 
         def offers(tops: list[Top], stages: Iterable[Stage] | None = None) -> Offers:
-            stages = stages or map(ThresholdedScorer.stage, thresholded_scorers, tops)
+            stages = stages or map(ThresholdedScorer.stage, scorers, tops)
             return Offers(tops, [stage.critical <= rho for stage, rho in zip(stages, rhos, strict=True)])
 
         rows = self._test_rows[self._is_known[self._classes[self._test_rows]]]
-        known = self._sample(offers([thresholded.ranking.top.take(rows) for thresholded in thresholded_scorers]), rows)
-        hidden = offers(
-            [decoys.top(thresholded) for thresholded in thresholded_scorers], map(decoys.stage, thresholded_scorers)
-        )
+        known = self._sample(offers([thresholded.ranking.top.take(rows) for thresholded in scorers]), rows)
+        hidden = offers([decoys.top(thresholded) for thresholded in scorers], map(decoys.stage, scorers))
         novel = self._sample(hidden, decoys.rows, decoys.hidden)
         if not all(study.scorers[slot].pairwise for slot in settings.stages):
             novel = novel.take(self._unfitted[decoys.rows])
         junk_tops = [
-            study.top_classes(thresholded.slot, matrix, thresholded.confidence.neighbours)
-            for thresholded in thresholded_scorers
-            if (matrix := study.scorers[thresholded.slot].junk) is not None
+            study.top_classes(thresholded.name, matrix, thresholded.confidence.neighbours)
+            for thresholded in scorers
+            if (matrix := study.scorers[thresholded.name].junk) is not None
         ]
         junk = None
-        if len(junk_tops) == len(thresholded_scorers):
+        if len(junk_tops) == len(scorers):
             unlabelled = np.full(len(junk_tops[0].classes), -1)
             junk = Sample(offers(junk_tops), self._crowding(offers(junk_tops)), unlabelled, unlabelled)
-        return Examples(thresholded_scorers, known, novel, junk, np.bincount(self._classes))
+        return Examples(scorers, known, novel, junk, np.bincount(self._classes))
 
     def _sample(self, offers: Offers, rows: Ints, hidden: Ints | None = None) -> Sample:
         families = self._study.labels.family_codes[rows]

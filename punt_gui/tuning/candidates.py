@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import product
+from itertools import combinations, product
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions, Stage
 from punt_gui.core.sweep import Axis, Grid, even_levels
 from punt_gui.study.decoys import Decoys
+from punt_gui.study.methods import Direction, stages_of
 from punt_gui.study.outcome import Truth
-from punt_gui.study.settings import CHOICES, Direction, Settings, ThresholdKind
+from punt_gui.study.settings import CHOICES, Settings, ThresholdKind
 from punt_gui.study.study import Study
 from punt_gui.study.thresholded import ThresholdedScorer
 
@@ -28,16 +29,18 @@ class SearchSpace:
 
     def variants(self, base: Settings) -> Iterator[Settings]:
         """The simpler come first, and so win ties."""
-        for direction, lra, kind, beta in product(self.directions[::-1], CHOICES["lra"], self.kinds, self.betas):
-            yield replace(base, direction=direction, lra=lra, thresholds=kind, beta=beta)
+        for stages in map(stages_of, self.directions[::-1]):
+            subsets = (lra for size in range(len(stages) + 1) for lra in combinations(sorted(stages), size))
+            for lra, kind, beta in product(subsets, self.kinds, self.betas):
+                yield replace(base, stages=stages, lra=lra, thresholds=kind, beta=beta)
 
 
 class _Prepared:
-    """A judge's word on the test rows, and on their decoys. It works on copies, so that their pools are let go."""
+    """A scorer's word on the test rows and on their decoys. It works on copies, so that their pools are let go."""
 
     def __init__(self, thresholded: ThresholdedScorer, truth: Truth, decoys: Decoys) -> None:
         self._thresholded, self._truth, self._decoys = thresholded, truth, decoys
-        copy, rows = replace(thresholded), np.flatnonzero(thresholded.study.threshold_rows(thresholded.slot))
+        copy, rows = replace(thresholded), np.flatnonzero(thresholded.study.threshold_rows(thresholded.name))
         self.levels = even_levels(copy.stage(copy.ranking.top.take(rows)).critical, STEPS)
         self.known = copy.test
         self.known_axis = Axis.along(self.levels, self.known, truth.classes)
@@ -71,16 +74,13 @@ class Candidates:
         variants = list(space.variants(base))
         for done, settings in enumerate(variants):
             progress("Setting thresholds", done / len(variants))
-            thresholded_scorers = tuple(
-                ThresholdedScorer.of(study, slot, settings, progress) for slot in settings.stages
-            )
-            found.setdefault(thresholded_scorers, settings)
-            for thresholded in thresholded_scorers:
+            scorers = tuple(ThresholdedScorer.of(study, name, settings, progress) for name in settings.stages)
+            found.setdefault(scorers, settings)
+            for thresholded in scorers:
                 if thresholded not in prepared:
                     prepared[thresholded] = _Prepared(thresholded, truth, decoys)
         self._variants = [
-            (settings, [prepared[thresholded] for thresholded in thresholded_scorers])
-            for thresholded_scorers, settings in found.items()
+            (settings, [prepared[thresholded] for thresholded in scorers]) for scorers, settings in found.items()
         ]
         self._starts = offsets(np.array([np.prod(self._shape(stages)) for _, stages in self._variants]))
 
@@ -93,9 +93,8 @@ class Candidates:
         counts = np.empty((2, int(groups.max()) + 1, self._starts[-1]), dtype=np.float32)
         for at, (_, stages) in enumerate(self._variants):
             progress("Counting", at / len(self._variants))
-            axes = (stage.novel_axis if novel else stage.known_axis for stage in stages)
-            first, second = (*axes, Axis.absent(len(groups)))[:2]
-            grid = Grid.tally(first, second, groups, counts.shape[1])
+            axes = [stage.novel_axis if novel else stage.known_axis for stage in stages]
+            grid = Grid.tally(axes, groups, counts.shape[1])
             block = np.reshape([grid.answered, grid.wrong], (*counts.shape[:2], -1))
             counts[:, :, self._starts[at] : self._starts[at + 1]] = block
         return counts
@@ -116,7 +115,7 @@ class Candidates:
 
     def settings(self, candidate: int) -> Settings:
         settings, _, rhos = self._find(candidate)
-        return replace(settings, rho1=rhos[0], rho2=rhos[1] if len(rhos) > 1 else 1.0)
+        return replace(settings, rho=tuple(rhos))
 
     def decisions(self, candidate: int, novel: bool = False) -> Decisions:
         _, stages, rhos = self._find(candidate)

@@ -13,8 +13,9 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap, deal, error_p_value
 from punt_gui.exploring.uncertainty import families_under_test
 from punt_gui.study.labels import Unit
+from punt_gui.study.methods import directions
 from punt_gui.study.outcome import Truth
-from punt_gui.study.settings import Settings, directions
+from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
 from punt_gui.tuning.calibrating import good_turing_share
 from punt_gui.tuning.candidates import Candidates, SearchSpace

@@ -2,7 +2,6 @@ import json
 import shlex
 import subprocess
 import sys
-from dataclasses import replace
 from html import unescape
 
 import pytest
@@ -143,7 +142,7 @@ def test_the_windows_corrections_and_setting_reach_the_command_line(job, punt):
 
 
 def test_a_study_of_one_scorer(job, punt, small):
-    punt_gui.save_study(replace(small, nn=None), "svm.punt")
+    punt_gui.save_study(small.with_scorers({"nn": None}), "svm.punt")
     assert json.loads(punt("evaluate", "svm.punt", "--rho1", 1, "--json")[1])["svm_share"] == 1
     assert punt("tune", "svm.punt", "--target-error", 0.2)[0] == 0
     assert "no nearest neighbour" in punt("evaluate", "svm.punt", "--direction", "nn-first")[2]

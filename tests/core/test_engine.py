@@ -53,11 +53,11 @@ def test_every_point_of_a_surface_or_path_is_an_evaluation(plain, settings, bala
     study = plain.study()
     surface = RiskCoverageSurface(study, settings, Truth.of(study), balanced)
     paths = [surface.path(settings, moving) for moving in (0, 1) if len(settings.stages) > 1]
-    for curve in [surface.surfaces[settings.direction].curve(), *paths]:
+    for curve in [surface.method_grid(settings.direction).settings, *paths]:
         for at in range(len(curve.coverage)):
-            outcome = evaluate(study, replace(settings, rho1=curve.rho1[at], rho2=curve.rho2[at]))
+            outcome = evaluate(study, replace(settings, rho=curve.rho_of(at)))
             measures = outcome.coverage, outcome.balanced_error if balanced else outcome.error, outcome.svm_share
-            assert (curve.coverage[at], curve.error[at], curve.svm_share[at]) == pytest.approx(measures, abs=1e-9)
+            assert (curve.coverage[at], curve.error[at], curve.share[at]) == pytest.approx(measures, abs=1e-9)
 
 
 def test_block_size_changes_nothing(small, monkeypatch):

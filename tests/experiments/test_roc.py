@@ -1,5 +1,4 @@
 import json
-from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -110,7 +109,7 @@ def test_a_studys_tasks_train_on_references_and_test_its_test_rows(small):
     assert result.auc().mean() > 0.7
     assert len(punt_gui.experiment(small, "roc").figures) == 5
     with pytest.raises(PuntError, match="only scores for classes"):
-        punt_gui.roc(replace(small, nn=None))
+        punt_gui.roc(small.with_scorers({"nn": None}))
 
 
 def test_a_large_studys_tasks_are_bounded_and_say_so(small, monkeypatch):

@@ -8,7 +8,6 @@ import platform
 import random
 import shlex
 import sys
-from dataclasses import replace
 
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
@@ -124,7 +123,7 @@ def test_random_use(drive, small, small_file, punt, tmp_path, monkeypatch):
     monkeypatch.setattr(session_module, "QUICK_ROWS", session_module.QUICK_ROWS)
     studies = [small_file, tmp_path / "other.punt", tmp_path / "alone.punt", tmp_path / "missing.punt"]
     punt_gui.save_study(small_study(seed=1), studies[1])
-    punt_gui.save_study(replace(small, svm=None), studies[2])
+    punt_gui.save_study(small.with_scorers({"svm": None}), studies[2])
     monkey, memory = Monkey(drive, studies), []
     for action in range(ACTIONS):
         monkey.act()

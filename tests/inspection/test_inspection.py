@@ -48,7 +48,7 @@ def test_kinds_of_mistake(view, small):
 
 
 def test_a_spoilt_label_shows_as_a_confident_agreement(view, small):
-    nn, svm = (view.surface.thresholded_scorers[slot].test for slot in ("nn", "svm"))
+    nn, svm = (view.surface.scorers[slot].test for slot in ("nn", "svm"))
     name = small.labels.ids[
         np.flatnonzero((nn.critical == 0) & (svm.critical == 0) & (nn.predicted == svm.predicted))[0]
     ]
@@ -67,7 +67,7 @@ def test_each_cell_of_the_matrix_lists_its_count(view, level):
 
 
 def test_the_decision_flips_where_the_explanation_says(view, small):
-    critical = view.surface.thresholded_scorers["nn"].test.critical
+    critical = view.surface.scorers["nn"].test.critical
     for index in np.flatnonzero((critical > 0.02) & np.isfinite(critical))[:10]:
         explanation = explain(view.surface, SETTINGS, view.outcome, index)
         assert explanation.sentence.startswith("The nearest neighbour punts")
@@ -81,7 +81,7 @@ def test_the_decision_flips_where_the_explanation_says(view, small):
 def test_classes_add_up_and_their_picture_holds_every_negative(view):
     rows = list(class_listing(view, Selection(), SETTINGS).rows())
     assert (sum(row[1] for row in rows), sum(row[-1] for row in rows)) == (300, 300)
-    thresholded = view.surface.thresholded_scorers["nn"]
+    thresholded = view.surface.scorers["nn"]
     figure, warp = class_picture(thresholded, 0)
     assert sum(row[3] for row in figure.numbers[1:]) == len(thresholded.ranking.negatives[0])
     assert warp == Warp(True, True)

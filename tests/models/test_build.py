@@ -88,7 +88,7 @@ def test_neither_row_order_nor_the_test_labels_change_a_score(fasta, tmp_path):
 
 def test_kept_hits_give_the_class_scores_of_the_whole_matrix(fasta):
     study = punt_gui.build_study(fasta, svm="none")
-    whole = replace(study, nn=punt_gui.score_all("sw", fasta).scores)
+    whole = study.with_scorers({"nn": punt_gui.score_all("sw", fasta).scores})
     assert len(study.nn.matrix.values) < whole.nn.matrix.size / 2
     for neighbours in (1, 3):
         kept, expected = (each.ranking("nn", neighbours) for each in (study, whole))

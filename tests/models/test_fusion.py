@@ -39,7 +39,7 @@ def error(study, slot):
 
 @settings(max_examples=5)
 @given(st.integers(0, 1000))
-def test_the_ranker_recovers_the_chances_that_made_its_examples(seed):
+def test_the_ranker_recovers_the_probabilities_that_made_its_examples(seed):
     random = np.random.default_rng(seed)
     features, start = random.normal(3, 2, (4000, 4, 2)), np.zeros((4000, 4))
     start[::2, -1] = -np.inf
@@ -49,7 +49,7 @@ def test_the_ranker_recovers_the_chances_that_made_its_examples(seed):
     assert np.abs(probabilities(ranker(features) + start) - true).mean() < 0.02
 
 
-def test_it_beats_both_scorers_and_its_chances_are_calibrated(fused):
+def test_it_beats_both_scorers_and_its_probabilities_are_calibrated(fused):
     assert error(fused, "fused") < min(error(fused, "nn"), error(fused, "svm"))
     assert np.nansum(dense(fused.fused), axis=1).max() <= 1 + 1e-6
     probability = np.nan_to_num(fused.ranking("fused").top.scores[fused.labels.test_rows, 0])
@@ -63,7 +63,7 @@ def test_a_class_of_one_family_gets_its_due_though_no_reference_shows_one_to_be_
     ids = strings(f"d{row}" for row in range(len(codes)))
     labels = Labels(ids, strings(f"c{code}" for code in codes), ids, splits)
     similarity = np.random.default_rng(0).normal(10, size=(len(ids), len(ids))) + 3.5 * (codes[:, None] == codes)
-    study = punt_gui.fuse(Study(labels, Scores(similarity, ids, True)))
+    study = punt_gui.fuse(Study(labels, {"nn": Scores(similarity, ids, True)}))
     assert error(study, "fused") < error(study, "nn") - 0.025
 
 
@@ -81,13 +81,15 @@ def test_the_test_rows_scores_change_no_model(plain, fused):
     hits, margins = dense(plain.nn), plain.svm.matrix.copy()
     tests = plain.labels.test_rows
     hits[tests], hits[:, tests], margins[tests] = 1e-30, 1e-50, 9
-    other = punt_gui.fuse(replace(plain, nn=replace(plain.nn, matrix=hits), svm=replace(plain.svm, matrix=margins)))
+    other = punt_gui.fuse(
+        plain.with_scorers({"nn": replace(plain.nn, matrix=hits), "svm": replace(plain.svm, matrix=margins)})
+    )
     assert other.fused.source == fused.fused.source
 
 
 def test_what_the_svm_says_of_its_own_training_rows_is_ignored(plain, fused):
     margins = np.where((plain.labels.splits == TRAIN)[:, None], -plain.svm.matrix, plain.svm.matrix)
-    other = punt_gui.fuse(replace(plain, svm=replace(plain.svm, matrix=margins)))
+    other = punt_gui.fuse(plain.with_scorers({"svm": replace(plain.svm, matrix=margins)}))
     np.testing.assert_array_equal(dense(other.fused), dense(fused.fused))
 
 
@@ -95,7 +97,7 @@ def test_a_reference_is_scored_by_a_ranker_that_never_saw_its_family(plain, fuse
     folds, margins = folds_of(Catalogue(plain.labels), 0), plain.svm.matrix.copy()
     family = plain.labels.families == plain.labels.families[(folds == 0) & (plain.labels.splits == THRESHOLD)][0]
     margins[family] = margins[family, ::-1]
-    other = punt_gui.fuse(replace(plain, svm=replace(plain.svm, matrix=margins)))
+    other = punt_gui.fuse(plain.with_scorers({"svm": replace(plain.svm, matrix=margins)}))
     changed = np.nansum(np.abs(dense(other.fused) - dense(fused.fused)), axis=1) > 0
     assert set(folds[family]) == {0}
     assert not changed[(folds == 0) & ~family].any()
@@ -104,7 +106,7 @@ def test_a_reference_is_scored_by_a_ranker_that_never_saw_its_family(plain, fuse
 
 def test_noise_is_not_taken_for_evidence(plain):
     noise = np.random.default_rng(0).random((600, 600))
-    study = punt_gui.fuse(replace(plain, nn=replace(plain.nn, matrix=noise), svm=None))
+    study = punt_gui.fuse(plain.with_scorers({"nn": replace(plain.nn, matrix=noise), "svm": None}))
     rows = np.flatnonzero(study.labels.is_reference)
     assert np.nanmean(study.ranking("fused").top.scores[study.labels.test_rows, 0]) < 0.3
     assert np.mean(study.ranking("fused").top.classes[rows, 0] == study.truth[rows]) < 0.3
@@ -112,7 +114,7 @@ def test_noise_is_not_taken_for_evidence(plain):
 
 def test_a_study_without_families_or_folds_is_fused(plain):
     classes = strings(name.replace(".", "_") for name in plain.labels.classes)
-    study = punt_gui.fuse(relabelled(replace(plain, svm=None), classes=classes, families=strings([""] * 600)))
+    study = punt_gui.fuse(relabelled(plain.with_scorers({"svm": None}), classes=classes, families=strings([""] * 600)))
     assert error(study, "fused") <= error(study, "nn") + 0.02
 
 
@@ -142,7 +144,11 @@ def swapped(table):
 
 def test_refusals(plain, fused, tmp_path):
     few = relabelled(plain, splits=np.where(np.arange(600) < 594, TEST, THRESHOLD))
-    for study, cause in ((fused, "already"), (replace(plain, nn=None), "only an SVM"), (few, "needs two classes")):
+    for study, cause in (
+        (fused, "already"),
+        (plain.with_scorers({"nn": None}), "only an SVM"),
+        (few, "needs two classes"),
+    ):
         with pytest.raises(PuntError, match=cause):
             punt_gui.fuse(study)
     policy = punt_gui.make_policy(fused, punt_gui.Settings("fused"))

@@ -8,8 +8,9 @@ from benchmarks.guarantee import true_figures
 from punt_gui.core.resampling import FamilyBootstrap, deal, error_p_value
 from punt_gui.experiments.punting.full_coverage import full_coverage
 from punt_gui.exploring.simulation import Simulation, simulate
+from punt_gui.study.methods import directions
 from punt_gui.study.outcome import Truth, evaluate
-from punt_gui.study.settings import Override, Settings, directions
+from punt_gui.study.settings import Override, Settings
 from punt_gui.tuning.candidates import Candidates, SearchSpace
 from punt_gui.tuning.goal import Goal
 from punt_gui.tuning.search import Tuner, Unreachable, tune

@@ -13,9 +13,10 @@ from punt_gui.core.sparse import Cells, blocks
 from punt_gui.experiments.lra.auc import Roc, Sides, Trials
 from punt_gui.experiments.lra.tasks import Tasks, study_tasks
 from punt_gui.study.outcome import Truth
+from punt_gui.study.scorer_names import scorer_tag
 from punt_gui.study.scores import Scores
 from punt_gui.study.store.bundled import RESOURCES
-from punt_gui.study.study import SCORER_TAGS, Study
+from punt_gui.study.study import Study
 
 BUNDLED = "3pgk"
 BUNDLED_FILE = RESOURCES / f"{BUNDLED}.npz"
@@ -49,7 +50,7 @@ def study_roc(study: Study, truth: Truth | None = None, progress: Progress = sil
         study = study.corrected(truth.corrections)
         trials = Trials.of(study_tasks(study, truth))
         pairwise = {slot: scores for slot, scores in study.scorers.items() if scores.pairwise}
-        sides = {SCORER_TAGS[slot]: sides_of(trials, scores, progress) for slot, scores in pairwise.items()}
+        sides = {scorer_tag(slot): sides_of(trials, scores, progress) for slot, scores in pairwise.items()}
         _OF_STUDIES[truth] = Roc(trials, sides)
     return _OF_STUDIES[truth]
 

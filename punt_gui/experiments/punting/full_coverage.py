@@ -12,8 +12,9 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap, deal
 from punt_gui.exploring.uncertainty import families_under_test
 from punt_gui.plotting.table import Table
+from punt_gui.study.methods import Direction, directions, method_name
 from punt_gui.study.outcome import Truth, class_has_svm
-from punt_gui.study.settings import METHOD_NAMES, Direction, Settings, directions
+from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
 from punt_gui.tuning.candidates import Candidates, SearchSpace
 from punt_gui.tuning.intervals import Estimate
@@ -37,7 +38,7 @@ class FullCoverage:
         draws = FamilyBootstrap(self.families)
         rows = [
             (
-                METHOD_NAMES[direction],
+                method_name(direction),
                 *(self.error(direction, part) for part in (self.in_a, ~self.in_a)),
                 *Estimate.of(draws, missed.mean(axis=0)),
             )
@@ -55,7 +56,7 @@ class FullCoverage:
             only = int((a[0] & ~b[0]).sum()), int((b[0] & ~a[0]).sum())
             p = min(1.0, 2 * float(bdtr(min(only), sum(only), 0.5)))
             change = Estimate.of_change(draws, b.mean(axis=0) - a.mean(axis=0))
-            rows.append((METHOD_NAMES[other], METHOD_NAMES[one], *change, f"{p:.2g}"))
+            rows.append((method_name(other), method_name(one), *change, f"{p:.2g}"))
         header = ("method", "against", "change in error", "95% from", "to", "McNemar's p")
         return Table("Each pair of methods", header, rows)
 
@@ -82,7 +83,7 @@ def full_coverage(
         candidates = paper_candidates(study, truth, direction, neighbours, progress)
         missed[direction] = np.empty((REPEATS, len(families)), dtype=bool)
         for repeat in range(REPEATS):
-            progress(f"Measuring {METHOD_NAMES[direction]}", repeat / REPEATS)
+            progress(f"Measuring {method_name(direction)}", repeat / REPEATS)
             halves = deal(families, 2, repeat)
             first, second = (candidates.decisions(at).right for at in candidates.best_answering_all(halves))
             missed[direction][repeat] = ~np.where(halves == 0, second, first)

@@ -109,9 +109,7 @@ def release_study(
     descriptions = {name: each.description or old.descriptions.get(name, "") for name, each in everyone.items()}
     return Study(
         joined,
-        scores.get("nn"),
-        scores.get("svm"),
-        fused=scores.get("fused"),
+        scores,
         title=f"{path.name} against {old.title or 'an earlier release'}",
         sources={**old.sources, "test rows": Source(options=how)},
         sequences={name: each.sequence for name, each in everyone.items()},

@@ -17,8 +17,9 @@ from punt_gui.exploring.uncertainty import families_under_test
 from punt_gui.plotting.figure import BLUE, ORANGE, PINK, Figure, Ruler, bar, share_ceiling
 from punt_gui.plotting.table import Table
 from punt_gui.study.json_value import JsonValue
+from punt_gui.study.methods import directions, method_name, stages_of
 from punt_gui.study.outcome import Truth, class_has_svm, evaluate
-from punt_gui.study.settings import METHOD_NAMES, STAGES, Settings, directions
+from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
 from punt_gui.tuning.intervals import Estimate
 
@@ -35,7 +36,7 @@ def full_coverage_settings(study: Study, progress: Progress = silent) -> list[Se
     choices as in the full-coverage table."""
     truth, chosen = Truth.of(study), []
     for direction in directions(study)[::-1]:
-        if len(STAGES[direction]) == 1:
+        if len(stages_of(direction)) == 1:
             chosen.append(Settings(direction, rho1=1.0))
             continue
         if not len(truth.ids):
@@ -121,7 +122,7 @@ class ReleaseResults:
 
     def changes(self) -> Table:
         """Each method against the nearest neighbour or, if there is none, against the first."""
-        draws, base = FamilyBootstrap(self.families), METHOD_NAMES["nn-only"]
+        draws, base = FamilyBootstrap(self.families), method_name("nn-only")
         base = base if base in self.missed else next(iter(self.missed))
         others = ((name, missed) for name, missed in self.missed.items() if name != base)
         rows = [(name, *Estimate.of_change(draws, missed - 1.0 * self.missed[base])) for name, missed in others]
@@ -186,7 +187,7 @@ def release_results(
     except (LookupError, TypeError, ValueError, AttributeError) as error:
         raise PuntError(f"the study's record of its release is corrupt ({error!r}); make it again") from error
     answers = {
-        METHOD_NAMES[each.direction]: Answers.of(evaluate(study, each, corrections, progress).decisions)
+        method_name(each.direction): Answers.of(evaluate(study, each, corrections, progress).decisions)
         for each in settings
     }
     answers |= {f"{name} (given)" if name in answers else name: each for name, each in others.items()}

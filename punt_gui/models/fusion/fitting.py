@@ -193,4 +193,4 @@ def _only(scores: Scores, rows: Bools) -> Scores:
 def _table(candidates: Ints, logits: Floats, catalogue: Catalogue) -> Scores:
     row, place = np.nonzero(candidates >= 0)
     cells = Cells(row, candidates[row, place], probabilities(logits)[row, place].astype(np.float32))
-    return Scores(Sparse.from_cells(cells, len(candidates), True), catalogue.classes, False, measure="chance")
+    return Scores(Sparse.from_cells(cells, len(candidates), True), catalogue.classes, False, measure="probability")

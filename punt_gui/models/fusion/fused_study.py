@@ -19,8 +19,9 @@ from punt_gui.scorers.base import Domains
 from punt_gui.scorers.embedding.checkpoint import find_checkpoint
 from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.study.labels import Labels
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import Scores, Source
-from punt_gui.study.study import SCORER_NAMES, Model, Slot, Study
+from punt_gui.study.study import Model, Study
 
 REVISION = 2  # Raise it when the evidence changes, so that no stored ranker is fed what it was not fitted on.
 
@@ -68,16 +69,16 @@ def _fitted(
     evidence_sources = {str(slot): scores for slot, scores in study.scorers.items()} | extra
     fusion, scores = fit_fusion(evidence_sources, catalogue, lengths, seed, progress)
     arrays = arrays | fusion.arrays()
-    parts = [f"the {SCORER_NAMES[slot]}" for slot in study.scorers]
+    parts = [f"the {scorer_title(slot)}" for slot in study.scorers]
     if extra:
         first, *others = (Path(name).name for name, _ in entry["esm_models"])
         parts += [f"projected and aligned embeddings of {first}", *(f"projected ones of {name}" for name in others)]
     options = f"over {', '.join(parts)}; fitted on the references, in {FOLDS} folds of families"
+    source = Source("Ranking model", key_of(*arrays.values())[:8], options)
     model = study.model or Model({})
     entry = {**entry, "revision": REVISION, "witnesses": list(evidence_sources)}
     return replace(
-        study,
-        fused=replace(scores, source=Source("Ranking model", key_of(*arrays.values())[:8], options)),
+        study.with_scorers({"fused": replace(scores, source=source, fused_from=tuple(study.scorers))}),
         model=Model(
             {**model.recipe, "fused": entry},
             {**model.arrays, **{f"fused/{name}": array for name, array in arrays.items()}},
@@ -107,7 +108,7 @@ class Fused:
         return cls(study, entry, {name[6:]: array for name, array in held if name.startswith("fused/")})
 
     @property
-    def slots(self) -> list[Slot]:
+    def slots(self) -> list[str]:
         """The scorers whose evidence it takes."""
         return [slot for slot in self.study.scorers if slot != "fused"]
 
@@ -117,7 +118,7 @@ class Fused:
 
     def score(
         self,
-        scores: Mapping[Slot, Scores],
+        scores: Mapping[str, Scores],
         queries: Domains = (),
         database: Domains = (),
         runner: Runner | None = None,
@@ -137,7 +138,9 @@ class Fused:
                     self.arrays, self._embeddings(runner or Runner()), catalogue, database
                 )
                 evidence_sources, lengths = evidence_sources | esm.score(queries, scores.get("nn")), _lengths(queries)
-            return replace(fusion.score(evidence_sources, lengths), source=self.study.fused.source)
+            return replace(
+                fusion.score(evidence_sources, lengths), source=self.study.fused.source, fused_from=tuple(self.slots)
+            )
         except PuntError:
             raise
         except (LookupError, TypeError, ValueError) as error:

@@ -8,13 +8,14 @@ from punt_gui.core.lra import Scale
 from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.confidence import Confidence
 from punt_gui.study.json_value import BadValue, JsonValue
+from punt_gui.study.methods import PAPER_DIRECTIONS
 from punt_gui.study.policy import Policy, Rule, target_error_of
-from punt_gui.study.scores import Source
-from punt_gui.study.settings import CHOICES, Settings
+from punt_gui.study.scorer_names import FUSED
+from punt_gui.study.scores import Source, current_measure
+from punt_gui.study.settings import CHOICES, Settings, read_scorer_name
 from punt_gui.study.store.calibration_file import read_calibration, read_hit_lists
 from punt_gui.study.store.documents import read_document, write_document
 from punt_gui.study.store.tsv import write_tsv
-from punt_gui.study.study import SLOTS
 
 VERSION = 2
 _WORDS = {"always answer": -math.inf, "always punt": math.inf}
@@ -36,6 +37,7 @@ def save_policy(policy: Policy, path: str | Path) -> None:
         {
             "scorer": rule.scorer,
             "pairwise": rule.pairwise,
+            "fused": rule.is_fused,
             "source": asdict(rule.source),
             "answers_when": f"{rule.confidence.units} {rule.confidence.passes} the predicted class's cutoff",
             "confidence": asdict(rule.confidence),
@@ -70,7 +72,8 @@ def _policy(data: JsonValue) -> Policy:
     settings, rules = Settings.from_json(data["settings"]), tuple(map(_rule, data["stages"].items()))
     if tuple(rule.scorer for rule in rules) != settings.stages:
         scorers = " and then ".join(settings.stages)
-        raise BadValue(f"stages must have the scorer {scorers}, since settings.direction is {settings.direction}")
+        key = "direction" if settings.direction in PAPER_DIRECTIONS else "stages"
+        raise BadValue(f"stages must have the scorer {scorers}, since settings.{key} is {settings.direction}")
     measured = data["measured"].opaque_object()
     target_error = target_error_of(measured)
     if data["version"].number() > 1:
@@ -96,13 +99,14 @@ def _rule(stage: JsonValue) -> Rule:
     confidence = _confidence(stage["confidence"])
     stage["source"].allow_only(asdict(Source()))
     return Rule(
-        stage["scorer"].one_of(SLOTS),
+        read_scorer_name(stage["scorer"]),
         stage["pairwise"].boolean(),
         Source(**stage["source"].texts_by_key()),
         confidence,
         {name: _oriented(cutoff, confidence) for name, cutoff in stage["cutoffs"].entries().items()},
         _oriented(stage["other_classes"], confidence),
         read_hit_lists(stage.optional("hit_lists")),
+        stage.get("fused", stage["scorer"].raw == FUSED).boolean(),  # Format 1 tells it by the name.
     )
 
 
@@ -115,7 +119,7 @@ def _confidence(data: JsonValue) -> Confidence:
             scale["worst"].number(),
             scale["largest"].number(),
         ),
-        data["measure"].text(),
+        current_measure(data["measure"].text()),
         data["neighbours"].one_of(CHOICES["neighbours"]),
         data["lra"].boolean(),
         data["beta"].share(),

@@ -21,13 +21,14 @@ from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.databases import CATH, ECOD
 from punt_gui.study.json_value import JsonValue
 from punt_gui.study.labels import Labels
-from punt_gui.study.scores import Scores, Source
+from punt_gui.study.scorer_names import FUSED
+from punt_gui.study.scores import Scores, Source, current_measure
 from punt_gui.study.store.archive import ArchiveReader, write_archive
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
 from punt_gui.study.store.output import atomic_write
 from punt_gui.study.store.whereabouts import record_sighting
-from punt_gui.study.study import Model, Slot, Study
+from punt_gui.study.study import Model, Study
 
 FORMAT = "punt-study"
 VERSION = 2
@@ -65,9 +66,11 @@ def save_study(study: Study, path: str | Path, progress: Progress = silent) -> N
         "coordinates/starts": offsets(np.array([len(xyz) for xyz in study.coordinates.values()], dtype=int)),
         "coordinates/xyz": np.concatenate([np.empty((0, 3)), *study.coordinates.values()], dtype=np.float32),
     }
-    for slot in study.scorers:
-        manifest["scorers"][slot], arrays = _scorer_members(study, slot, progress)
-        members |= {f"{slot}/{name}": array for name, array in arrays.items()}
+    for number, scorer in enumerate(study.scorers, 1):
+        entry, arrays = _scorer_members(study, scorer, progress)
+        folder = f"scorers/{number}"
+        manifest["scorers"][scorer] = {"folder": folder, **entry}
+        members |= {f"{folder}/{name}": array for name, array in arrays.items()}
     if study.model:
         members |= {f"model/{name}": array for name, array in study.model.arrays.items()}
     with atomic_write(path) as file:
@@ -75,8 +78,8 @@ def save_study(study: Study, path: str | Path, progress: Progress = silent) -> N
     record_sighting(Path(path))
 
 
-def _scorer_members(study: Study, slot: Slot, progress: Progress) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
-    scores = study.scorers[slot]
+def _scorer_members(study: Study, scorer: str, progress: Progress) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    scores = study.scorers[scorer]
     matrix = scores.matrix
     arrays = _matrix_members(matrix, "")
     for part, other in (("decoys", scores.decoys), ("junk", scores.junk)):
@@ -88,9 +91,10 @@ def _scorer_members(study: Study, slot: Slot, progress: Progress) -> tuple[dict[
         "higher_is_better": bool(scores.higher_is_better),
         "measure": scores.measure,
         "source": asdict(scores.source),
+        "fused_from": list(scores.fused_from),
     }
     if arrays["values"].size > RANKED_CELLS:
-        ranking = study.ranking(slot, 1, progress)
+        ranking = study.ranking(scorer, 1, progress)
         entry["ranking"] = asdict(ranking.scale)
         arrays |= {f"top/{name}": array for name, array in ranking.top._asdict().items()}
         arrays |= {f"negatives/{name}": array for name, array in vars(ranking.negatives).items()}
@@ -157,15 +161,13 @@ def _text_map(values: dict[str, Any]) -> dict[str, str]:
 
 def _study(archive: ArchiveReader, manifest: dict[str, Any]) -> Study:
     ids, classes, families = (_texts(archive.json(f"labels/{name}")) for name in ("ids", "classes", "families"))
-    entries = manifest["scorers"]
-    scorers = {slot: _scores(archive, slot, entry, ids) for slot, entry in entries.items()}
+    entries = _scorer_entries(manifest["scorers"])
+    scorers = {name: _scores(archive, entry, ids) for name, entry in entries.items()}
     starts, xyz = archive.array("coordinates/starts", "i", 1), archive.array("coordinates/xyz", "f", 2)
     model = manifest["model"]
     study = Study(
         Labels(ids, classes, families, archive.array("labels/splits", "i", 1), _tree(archive, manifest, classes)),
-        scorers.get("nn"),
-        scorers.get("svm"),
-        fused=scorers.get("fused"),
+        scorers,
         extras=dict(manifest.get("extras", {})),
         title=str(manifest["title"]),
         sources={part: Source(**_text_map(source)) for part, source in manifest["sources"].items()},
@@ -174,9 +176,9 @@ def _study(archive: ArchiveReader, manifest: dict[str, Any]) -> Study:
         coordinates={name: xyz[starts[i] : starts[i + 1]] for i, name in enumerate(archive.json("coordinates/ids"))},
         model=model and Model(model["recipe"], {name: archive.array(f"model/{name}") for name in model["arrays"]}),
     )
-    for slot in study.scorers:
-        if "ranking" in entries[slot]:
-            study.rankings[slot, 1] = _ranking(archive, slot, Scale(**entries[slot]["ranking"]), study)
+    for name, entry in entries.items():
+        if "ranking" in entry:
+            study.rankings[name, 1] = _ranking(archive, entry["folder"], Scale(**entry["ranking"]), study)
     return study
 
 
@@ -189,6 +191,14 @@ def _tree(archive: ArchiveReader, manifest: dict[str, Any], classes: Strings) ->
     return ClassTree.of_codes(classes, database)
 
 
+def _scorer_entries(stored: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """In format 1 a scorer's folder has its name, and the one named "fused" is fused from all the others."""
+    others = [name for name in stored if name != FUSED]
+    return {
+        name: {"folder": name, "fused_from": others if name == FUSED else [], **entry} for name, entry in stored.items()
+    }
+
+
 def _matrix(archive: ArchiveReader, folder: str) -> Matrix:
     if f"{folder}/starts.npy" not in archive:
         return archive.array(f"{folder}/values", "f", 2)
@@ -196,21 +206,34 @@ def _matrix(archive: ArchiveReader, folder: str) -> Matrix:
     return Sparse(starts, columns, archive.array(f"{folder}/values", "f", 1))
 
 
-def _scores(archive: ArchiveReader, slot: str, entry: dict[str, Any], ids: Strings) -> Scores:
+def _scores(archive: ArchiveReader, entry: dict[str, Any], ids: Strings) -> Scores:
+    folder, fused_from = entry["folder"], tuple(_texts(entry["fused_from"]))
     decoys, junk = (
-        _matrix(archive, f"{slot}/{part}") if f"{slot}/{part}/values.npy" in archive else None
+        _matrix(archive, f"{folder}/{part}") if f"{folder}/{part}/values.npy" in archive else None
         for part in ("decoys", "junk")
     )
     pairwise = entry["classes"] is None
     targets = ids if pairwise else _texts(entry["classes"])
     source = Source(**_text_map(entry["source"]))
-    higher_is_better, measure = bool(entry["higher_is_better"]), str(entry["measure"])
-    return Scores(_matrix(archive, slot), targets, pairwise, higher_is_better, measure, source, decoys, junk)
+    higher_is_better, measure = bool(entry["higher_is_better"]), current_measure(str(entry["measure"]))
+    return Scores(
+        _matrix(archive, folder),
+        targets,
+        pairwise,
+        higher_is_better,
+        measure,
+        source,
+        decoys,
+        junk,
+        fused_from=fused_from,
+    )
 
 
-def _ranking(archive: ArchiveReader, slot: str, scale: Scale, study: Study) -> Ranking:
-    top = Top(archive.array(f"{slot}/top/classes", "i"), archive.array(f"{slot}/top/scores", "f"))
-    pools = Pools(archive.array(f"{slot}/negatives/starts", "i", 1), archive.array(f"{slot}/negatives/values", "f", 1))
+def _ranking(archive: ArchiveReader, folder: str, scale: Scale, study: Study) -> Ranking:
+    top = Top(archive.array(f"{folder}/top/classes", "i"), archive.array(f"{folder}/top/scores", "f"))
+    pools = Pools(
+        archive.array(f"{folder}/negatives/starts", "i", 1), archive.array(f"{folder}/negatives/values", "f", 1)
+    )
     if not (
         top.classes.shape == top.scores.shape == (len(study.labels), PLACES)
         and -1 <= top.classes.min() <= top.classes.max() < len(study.classes) == len(pools.starts) - 1

@@ -86,7 +86,7 @@ def test_a_new_import_keeps_them_and_so_does_the_study_that_made_way(small_file,
 def test_a_correction_whose_domain_has_gone_is_reported_and_kept(small, small_file, punt):
     annotate(small_file)
     ids = strings(name.replace(DOMAIN, "other") for name in small.labels.ids)
-    punt_gui.save_study(replace(small, labels=replace(small.labels, ids=ids), nn=None), small_file)
+    punt_gui.save_study(replace(small, labels=replace(small.labels, ids=ids), scorers={"svm": small.svm}), small_file)
     _, out, said = punt("evaluate", small_file)
     assert "unused" in said and DOMAIN in said and "labels are corrected" not in said and "Corrected" not in out
     assert work_on(small_file).corrections == {DOMAIN: "b.1.2"}

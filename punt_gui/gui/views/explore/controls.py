@@ -11,8 +11,8 @@ from punt_gui.gui.widgets.layout import column, row
 from punt_gui.gui.widgets.slider import ValueSlider
 from punt_gui.gui.widgets.text import Hint, plain_label
 from punt_gui.session.availability import idle_controls
-from punt_gui.study.settings import METHOD_NAMES
-from punt_gui.study.study import SCORER_NAMES, SCORER_TAGS, SLOTS, Slot
+from punt_gui.study.methods import PAPER_DIRECTIONS, method_name
+from punt_gui.study.scorer_names import scorer_tag, scorer_title
 
 _KINDS = {"class": "Per class", "single": "Single", "shrunk": "Shrunk"}
 _KIND_MEANINGS = {
@@ -46,7 +46,7 @@ class Controls(QWidget):
         self._shown: object = None
         self._followed: tuple[str, ...] = ()
         self.switches = [
-            direction := Switch(controller, "direction", METHOD_NAMES, 2),
+            direction := Switch(controller, "direction", {way: method_name(way) for way in PAPER_DIRECTIONS}, 2),
             kind := Switch(controller, "thresholds", _KINDS, 3),
             family := Switch(controller, "beta_family", {"power": "Power family", "log": "Log family"}, 2),
             neighbours := Switch(controller, "neighbours", {1: "1NN", 3: "3NN"}, 2),
@@ -59,7 +59,7 @@ class Controls(QWidget):
         for field, slider in self.sliders.items():
             slider.moved.connect(lambda value, gesture, field=field: controller.adjust(gesture, **{field: value}))
             slider.refused.connect(controller.told)
-        self.lra = {slot: QCheckBox(f"On the {SCORER_TAGS[slot]}") for slot in SLOTS[:2]}
+        self.lra = {slot: QCheckBox(f"On the {scorer_tag(slot)}") for slot in ("nn", "svm")}
         for slot, box in self.lra.items():
             box.setObjectName(f"lra_{slot}")
             box.toggled.connect(partial(self._set_lra, slot))
@@ -81,7 +81,7 @@ class Controls(QWidget):
         self._followed = names
         self._display()
 
-    def _slot(self, place: int) -> Slot:
+    def _slot(self, place: int) -> str:
         stages = self._controller.session.settings.stages
         return stages[min(place, len(stages) - 1)]
 
@@ -92,7 +92,7 @@ class Controls(QWidget):
         low, high = LOG_BETAS if self._controller.session.settings.beta_family == "log" else (0, 1)
         return min(max(position, low), high)
 
-    def _set_lra(self, slot: Slot, on: bool) -> None:
+    def _set_lra(self, slot: str, on: bool) -> None:
         settings = self._controller.session.settings
         if settings.uses_lra(slot) != on:
             self._controller.adjust(lra=settings.with_lra(slot, on).lra)
@@ -103,7 +103,7 @@ class Controls(QWidget):
         idle = {name: reason for name, reason in idle.items() if name not in self._followed}
         for place, (field, rho) in enumerate((("rho1", settings.rho1), ("rho2", settings.rho2))):
             slot = self._slot(place)
-            meaning = f"How freely the {SCORER_NAMES[slot]} answers{' the rest' * place}."
+            meaning = f"How freely the {scorer_title(slot)} answers{' the rest' * place}."
             self.sliders[field].display(rho, session.surface.position_of(slot, rho), meaning, idle.get(field, ""))
         meaning = (
             "0 is their ratio, 1 their difference."

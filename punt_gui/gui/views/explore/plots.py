@@ -8,6 +8,7 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QGridLayout
 
 from punt_gui.exploring.plots import error_plot, flow_plot, heat_map, pinned_curve, share_plot
+from punt_gui.exploring.surface import Measure
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.plots.figure_view import FigureView
 from punt_gui.gui.views.panel import Panel
@@ -42,7 +43,7 @@ class PlotsPanel(Panel):
         self.share.legend.hide()  # It has the error plot's colours and lines.
         self.flow.legend.hide()  # Its texts name the parts of each bar, in order.
         self.error.canvas.dragged.connect(partial(self._go_to, "error"))
-        self.share.canvas.dragged.connect(partial(self._go_to, "svm_share"))
+        self.share.canvas.dragged.connect(partial(self._go_to, "share"))
         self.heat.canvas.dragged.connect(self._go_to_cell)
         for name in _WIDE.places:
             getattr(self, name).setObjectName(f"{name}_plot")
@@ -88,10 +89,10 @@ class PlotsPanel(Panel):
         self.controller.session.pins.clear()
         self.controller.refresh()
 
-    def _go_to(self, measure: str, coverage: float, value: float, gesture: object) -> None:
+    def _go_to(self, measure: Measure, coverage: float, value: float, gesture: object) -> None:
         session = self.controller.session
         nearest = session.surface.nearest(session.settings, coverage, measure, value)
-        self.controller.adjust(gesture, rho1=nearest.rho1, rho2=nearest.rho2)
+        self.controller.adjust(gesture, rho=nearest.rho)
 
     def _go_to_cell(self, x: float, y: float, gesture: object) -> None:
         session = self.controller.session

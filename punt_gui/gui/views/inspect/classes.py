@@ -16,8 +16,8 @@ from punt_gui.gui.widgets.text import Hint, parse_number
 from punt_gui.inspection.classes import Warp, class_listing, class_picture
 from punt_gui.plotting.figure import Figure, Series
 from punt_gui.session.session import Snapshot
+from punt_gui.study.scorer_names import scorer_tag
 from punt_gui.study.settings import Override
-from punt_gui.study.study import SCORER_TAGS
 from punt_gui.study.thresholded import ThresholdedScorer
 
 
@@ -53,9 +53,9 @@ class ClassesPanel(Panel):
         chosen = np.flatnonzero(truth.names == snapshot.selection.true_class).tolist()
         code = chosen[0] if chosen else 0 if snapshot.domain is None else int(truth.classes[snapshot.domain])
         self.table.show_listing(class_listing(snapshot.view, snapshot.selection, settings), code)
-        self.stage.offer(dict(enumerate(SCORER_TAGS[slot] for slot in settings.stages)))
+        self.stage.offer(dict(enumerate(scorer_tag(slot) for slot in settings.stages)))
         slot, rho = list(settings.rhos.items())[self.stage.value]
-        thresholded = snapshot.surface.thresholded_scorers[slot]
+        thresholded = snapshot.surface.scorers[slot]
         known = code in thresholded.study.known_classes[slot]
         self._subject = (thresholded, code) if known else None
         for widget in (self.view.canvas, self.view.legend):
@@ -80,7 +80,7 @@ class ClassesPanel(Panel):
             self.cutoff.setText(f"{shown + 0.0:.6g}" if np.isfinite(cutoff) else "")
         name = thresholded.study.classes[code]
         override = next(
-            (o for o in snapshot.settings.overrides if (o.scorer, o.name) == (thresholded.slot, name)), None
+            (o for o in snapshot.settings.overrides if (o.scorer, o.name) == (thresholded.name, name)), None
         )
         self.punts.setChecked(bool(override and override.cutoff is None))
         self.reset.setEnabled(bool(override))
@@ -118,8 +118,8 @@ class ClassesPanel(Panel):
         if self._subject:
             thresholded, code = self._subject
             name, units = thresholded.study.classes[code], "" if cutoff is None else thresholded.confidence.units
-            override = None if remove else Override(thresholded.slot, name, cutoff, units)
-            self.controller.session.override(thresholded.slot, name, override, gesture)
+            override = None if remove else Override(thresholded.name, name, cutoff, units)
+            self.controller.session.override(thresholded.name, name, override, gesture)
             self.controller.refresh()
 
     def _reset(self) -> None:

@@ -18,8 +18,8 @@ from punt_gui.inspection.domains import domain_listing
 from punt_gui.inspection.selection import KINDS, RESULTS, Selection
 from punt_gui.plotting.figure import GREEN, WRONG
 from punt_gui.session.session import Snapshot
+from punt_gui.study.scorer_names import scorer_tag
 from punt_gui.study.store.tsv import write_tsv
-from punt_gui.study.study import SCORER_TAGS
 
 
 class DomainsPanel(Panel):
@@ -50,7 +50,7 @@ class DomainsPanel(Panel):
         selection, session = snapshot.selection, self.controller.session
         self.table.show_listing(domain_listing(snapshot.view, selection), snapshot.domain)
         self.result.display(selection.result)
-        self.scorer.offer({"": "Any scorer"} | {slot: f"By {SCORER_TAGS[slot]}" for slot in session.study.scorers})
+        self.scorer.offer({"": "Any scorer"} | {slot: f"By {scorer_tag(slot)}" for slot in session.study.scorers})
         self.scorer.display(selection.scorer)
         if self.text.text() != session.selection.text:
             self.text.setText(session.selection.text)

@@ -140,7 +140,7 @@ def test_saving_plots(app, tmp_path):
 
 
 def test_dropping_opening_and_recent_files(app, small, tmp_path):
-    punt_gui.save_study(replace(small, svm=None), tmp_path / "alone.punt")
+    punt_gui.save_study(small.with_scorers({"svm": None}), tmp_path / "alone.punt")
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / "alone.punt")])
     app.window.dropEvent(
@@ -180,7 +180,8 @@ def test_slow_work_drops_stale_results_and_can_be_cancelled(app, monkeypatch):
 def test_every_view_opens_and_everything_has_a_name(drive, small, shape):
     splits = {"no test rows": np.minimum(small.labels.splits, 1), "no threshold rows": 0 * small.labels.splits + 2}
     lacking = {"nn": {"svm": None}, "svm": {"nn": None}}.get(shape, {})
-    app = drive(replace(small, labels=replace(small.labels, splits=splits.get(shape, small.labels.splits)), **lacking))
+    labels = replace(small.labels, splits=splits.get(shape, small.labels.splits))
+    app = drive(replace(small.with_scorers(lacking), labels=labels))
     for entry in INSPECTORS:
         assert app.explorer.inspectors.bring_up(entry.title)
     for entry in VIEWS:

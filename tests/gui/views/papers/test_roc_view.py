@@ -37,7 +37,7 @@ def test_the_view_follows_beta_while_the_lra_is_off_for_punting(view, small, qtb
 
 
 def test_a_study_with_no_neighbours_shows_3pgk_and_clicks_choose_task_and_beta(view, small, qtbot):
-    window, panel = view(replace(small, nn=None))
+    window, panel = view(small.with_scorers({"nn": None}))
     assert [row[0] for row in panel.table.table.rows] == ["sw", "blast", "la", "lzw", "ppm"]
     canvas, result = panel.views["tasks"].canvas, punt_gui.roc("3pgk")
     worst = result.auc().argmin()
