@@ -36,6 +36,8 @@ _HOMES = {
     "read_scores": "importing.scores",
     "read_structures": "formats.structures.reader",
     "make_study": "importing.importer",
+    "name_classes": "importing.class_names",
+    "ClassTree": "study.class_tree",
     "ScoreArray": "formats.scores.matrix",
     "Runner": "compute.runner",
     "build_study": "models.build",

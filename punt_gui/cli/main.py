@@ -15,6 +15,7 @@ from punt_gui.core.version import __version__
 COMMANDS = {
     "import": ("import_", "make a study from score and label files"),
     "info": ("info", "describe a study, or list the bundled ones"),
+    "names": ("names", "give the classes of a study or a policy their names, or list them"),
     "build": ("build", "make a study from labelled sequences or structures"),
     "fuse": ("fuse", "add one ranking model over a study's scorers"),
     "score": ("score", "score sequences or structures all against all"),

@@ -91,6 +91,7 @@ class LabelOptions(Options):
     family_column: str | int | None = _option("the labels' column of families", "COLUMN")
     split_column: str | int | None = _option("the labels' column of splits", "COLUMN")
     sheet: str | None = _option("the labels' sheet in a workbook", "NAME")
+    names: str | Path | None = _option("a file of the classes' names, such as SCOPe's dir.des", "FILE")  # noqa: RUF009
 
 
 class Expected(NamedTuple):

@@ -18,6 +18,7 @@ from punt_gui.formats.scores.reading import Known
 from punt_gui.formats.scores.side_files import side_files
 from punt_gui.formats.tables.cells import examples
 from punt_gui.importing import leaks
+from punt_gui.importing.class_names import names_summary
 from punt_gui.importing.scores import ScoreFile, join_scores
 from punt_gui.study.groups import find_groups
 from punt_gui.study.labels import SPLITS, TEST, THRESHOLD, Labels
@@ -44,7 +45,8 @@ class Plan:
     @property
     def paths(self) -> list[str | Path]:
         """Every file that the import reads."""
-        given = [each for each in (self.labels, *self.scores.values(), self.sequences) if isinstance(each, str | Path)]
+        inputs = self.labels, self.label_options.names, *self.scores.values(), self.sequences
+        given = [each for each in inputs if isinstance(each, str | Path)]
         for slot, scores in self.scores.items():
             given += side_files(scores, self.options.get(slot, ScoreOptions()))
         return given
@@ -85,6 +87,8 @@ def import_study(plan: Plan, progress: Progress = silent) -> Imported:
     known = Known.labelled(labels.ids, labels.classes, labels.families, None if split.by_rows else labels.splits)
     known = replace(known, dropped=frozenset(np.delete(given.ids, split.kept)))
     label_facts = [f"format: {given.format}", f"{len(labels):,} rows in {len(known.classes):,} classes"]
+    if labels.tree.has_names:
+        label_facts.append(names_summary(labels.tree, sorted(set(labels.classes))))
     facts = {f"Labels: {given.name}": label_facts}
     warnings = [f"{given.name}: {note}" for note in given.notes]
     sequences, descriptions = _attachments(plan, given, known.ids, facts, progress)

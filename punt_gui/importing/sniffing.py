@@ -9,8 +9,8 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.formats.fasta import is_fasta
 from punt_gui.formats.ids import Names
-from punt_gui.formats.labels.hierarchies import SCOP_CODE
-from punt_gui.formats.labels.reader import hierarchy_of, read_labels
+from punt_gui.formats.labels.hierarchies import SCOP_CODE, hierarchy_of
+from punt_gui.formats.labels.reader import read_labels
 from punt_gui.formats.labels.table import label_layout
 from punt_gui.formats.options import GUESS, GUESS_LABELS, LabelOptions, ScoreOptions
 from punt_gui.formats.scores.blast_comments import has_commentary

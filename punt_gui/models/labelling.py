@@ -37,7 +37,7 @@ def names_a_study(labels: Any) -> bool:
 def find_labels(labels: Any, domains: Domains, path: Path, options: LabelOptions, progress: Progress) -> LabelSet:
     """From what `read_labels` takes, from a study or, if `labels` is None, from the domains' own file at `path`."""
     if names_a_study(labels):
-        return replace(read_labels(load_study(labels, progress).labels), name=str(labels))
+        return replace(read_labels(load_study(labels, progress).labels, options), name=str(labels))
     if labels is None and domains[0].has("trace"):
         coded = [domain for domain in domains if SCOP_CODE.fullmatch(domain.description)]
         if not coded:
@@ -45,7 +45,7 @@ def find_labels(labels: Any, domains: Domains, path: Path, options: LabelOptions
         levels = np.array([scop_levels(domain.description) for domain in coded])
         classes = levels[:, LEVELS.index(options.level or "superfamily")]
         columns = {"id": [domain.id for domain in coded], "class": classes.tolist(), "family": levels[:, -1].tolist()}
-        return replace(read_labels(columns), name=str(path))
+        return replace(read_labels(columns, LabelOptions(names=options.names)), name=str(path))
     return read_labels(path if labels is None else labels, options, progress)
 
 

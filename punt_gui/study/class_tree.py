@@ -17,6 +17,7 @@ from punt_gui.study.json_value import JsonValue
 Level = Literal["top", "fold", "class"]
 LEVELS: tuple[Level, ...] = ("top", "fold", "class")
 MOST_LEVELS = 12
+LONGEST_NAME = 200
 
 
 @dataclass(frozen=True)
@@ -110,6 +111,10 @@ class ClassTree:
         return bool(self.names.keys() - set(self.parents.values()))
 
     @property
+    def is_of_a_database(self) -> bool:
+        return bool(DATABASES[self.database].levels)
+
+    @property
     def has_folds(self) -> bool:
         return self.fold_level in self.level_names[:-1]
 
@@ -165,6 +170,12 @@ class ClassTree:
 
 
 NO_TREE = ClassTree()
+
+
+def tidy_name(text: str) -> str:
+    """A name from a file, fit for one line of a table or a terminal."""
+    printable = "".join(letter if letter.isprintable() else " " for letter in text[:LONGEST_NAME])
+    return " ".join(printable.split())
 
 
 def agreed_fold(tops: Sequence[Top], fold_of: Ints) -> Ints:

@@ -12,13 +12,14 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.formats import limits
 from punt_gui.formats.fasta import is_fasta, is_stand_in
-from punt_gui.formats.labels.hierarchies import HIERARCHIES, Hierarchy
+from punt_gui.formats.labels.class_names import with_names
+from punt_gui.formats.labels.hierarchies import Hierarchy, LineageCollector, hierarchy_of
 from punt_gui.formats.labels.table import SPLIT_NAMES, label_layout, read_label_table
 from punt_gui.formats.options import GUESS_LABELS, LEVELS, LabelOptions
 from punt_gui.formats.source import BAD_BYTE, Input, name_fault, open_input
 from punt_gui.formats.tables.cells import examples
 from punt_gui.formats.tables.frames import frame_table, is_frame
-from punt_gui.formats.tables.opening import is_binary, open_table
+from punt_gui.formats.tables.opening import open_table
 from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.labels import SPLITS, Labels
 from punt_gui.study.split import Split, make_split
@@ -54,44 +55,53 @@ class LabelSet:
         )
 
 
-def hierarchy_of(source: Input) -> Hierarchy | None:
-    return None if is_binary(source) else next((each for each in HIERARCHIES if each.recognise(source)), None)
-
-
 def read_labels(
     labels: str | Path | Labels | Any, options: LabelOptions = GUESS_LABELS, progress: Progress = silent
 ) -> LabelSet:
-    """From a file, a data frame, a dict of columns, or `Labels`."""
+    """From a file, a data frame, a dict of columns, or `Labels`; with the class names in any `options.names`."""
+    found = _read(labels, options, progress)
+    if options.names is None:
+        return found
+    return replace(found, tree=with_names(found.tree, set(found.classes), options.names, progress))
+
+
+def _read(labels: Any, options: LabelOptions, progress: Progress) -> LabelSet:
     if isinstance(labels, LabelSet):
         return labels
     if isinstance(labels, Labels):
         return LabelSet("the labels", "Labels", labels.ids, labels.classes, labels.families, labels.splits, labels.tree)
     if is_frame(labels):
-        frame, origin, _ = read_label_table(frame_table(labels, "the labels"), options)
-        return _checked(frame, "the labels", f"data frame; classes from {origin}", "row")
+        read = read_label_table(frame_table(labels, "the labels"), options)
+        return _checked(read.frame, "the labels", f"data frame; classes from {read.origin}", "row", read.tree)
     if not isinstance(labels, str | Path):
         raise PuntError(f"the labels must be a path, a data frame or a dict of columns, not {type(labels).__name__}")
     with open_input(labels, progress) as source:
         hierarchy = hierarchy_of(source)
         if hierarchy and (options.class_column is None or is_fasta(source)):
-            level = options.level or "superfamily"
-            rows = [
-                (entry.line, entry.id, entry.levels[LEVELS.index(level)], entry.levels[-1], *entry[3:])
-                for entry in hierarchy.read(source, options)
-            ]
-            schema = {"line": pl.Int64} | dict.fromkeys(("id", "class", "family", "sequence", "description"), pl.String)
-            frame = pl.DataFrame(rows, schema, orient="row")
-            several = pl.struct("class", "family").n_unique().over("id") > 1
-            if hierarchy.overlaps:
-                frame = frame.with_columns(pl.when(several).then(pl.lit("")).otherwise("class").alias("class"))
-            return _checked(frame, str(labels), f"{hierarchy.format}; the class is the {level}", "line")
+            return _read_list(source, hierarchy, options, str(labels))
         table = open_table(source, options, lambda table: label_layout(table, options) is not None)
-        frame, origin, doubt = read_label_table(table, options)
-        found = _checked(frame, table.name, f"{table.format}; classes from {origin}", table.unit)
-        return replace(found, notes=[doubt, *found.notes]) if doubt else found
+        read = read_label_table(table, options)
+        found = _checked(read.frame, table.name, f"{table.format}; classes from {read.origin}", table.unit, read.tree)
+        return replace(found, notes=[read.doubt, *found.notes]) if read.doubt else found
 
 
-def _checked(frame: pl.DataFrame, name: str, kind: str, unit: str) -> LabelSet:
+def _read_list(source: Input, hierarchy: Hierarchy, options: LabelOptions, name: str) -> LabelSet:
+    level = options.level or "superfamily"
+    lineages, rows = LineageCollector(), []
+    for domain in hierarchy.read(source, options):
+        lineages.add(domain.lineage)
+        own_class, family = domain.levels[LEVELS.index(level)], domain.levels[-1]
+        rows.append((domain.line, domain.id, own_class, family, domain.sequence, domain.description))
+    schema = {"line": pl.Int64} | dict.fromkeys(("id", "class", "family", "sequence", "description"), pl.String)
+    frame = pl.DataFrame(rows, schema, orient="row")
+    if hierarchy.overlaps:
+        in_several = pl.struct("class", "family").n_unique().over("id") > 1
+        frame = frame.with_columns(pl.when(in_several).then(pl.lit("")).otherwise("class").alias("class"))
+    kind = f"{hierarchy.format}; the class is the {level}"
+    return _checked(frame, name, kind, "line", lineages.tree(hierarchy.database))
+
+
+def _checked(frame: pl.DataFrame, name: str, kind: str, unit: str, tree: ClassTree) -> LabelSet:
     def refuse(rows: pl.DataFrame, cause: str) -> PuntError:
         return PuntError(f"{name}, {unit} {rows['line'][0]}: {cause}")
 
@@ -131,9 +141,7 @@ def _checked(frame: pl.DataFrame, name: str, kind: str, unit: str) -> LabelSet:
         for part in ("sequence", "description")
     )
     sequences = {owner: text.upper() for owner, text in sequences.items() if not is_stand_in([text])}
-    return LabelSet(
-        name, kind, ids, classes, families, splits, ClassTree.of_codes(classes), sequences, descriptions, notes
-    )
+    return LabelSet(name, kind, ids, classes, families, splits, tree.cut_to(classes), sequences, descriptions, notes)
 
 
 def _shared(column: pl.Series) -> Strings:

@@ -12,6 +12,7 @@ from punt_gui.formats.options import LabelOptions
 from punt_gui.formats.tables.cells import MISSING, examples, find_column, key
 from punt_gui.formats.tables.headers import has_header, header_doubt, holds_row_numbers, looks_like_data
 from punt_gui.formats.tables.table import ID_NAMES, InputTable, Layout
+from punt_gui.study.class_tree import ClassTree, tidy_name
 from punt_gui.study.labels import TEST, THRESHOLD, TRAIN
 
 _CLASS = (
@@ -35,6 +36,7 @@ _OTHERS = {
     "sequence": ("sequence", "seq", "aasequence"),
     "description": ("description", "desc", "title"),
 }
+CLASS_NAME_COLUMNS = ("classname", "labelname", "superfamilyname", "sfname", "name", "familyname", "foldname")
 _SCOP_PARTS = {"fold": 2, "superfamily": 3, "family": 4}
 _NUMERIC_CODE = re.compile(r"\d+(\.\d+){2,}")  # CATH's or ECOD's.
 SPLIT_NAMES = {
@@ -93,9 +95,10 @@ def _bare_layout(table: InputTable) -> tuple[Layout, int | None]:
 
 
 class LabelTable(NamedTuple):
-    frame: pl.DataFrame  # The columns line, id, class, family and any of split, sequence and description.
+    frame: pl.DataFrame  # The columns line, id, class, family and any of split, sequence, description and name.
     origin: str  # Where the class is from.
     doubt: str  # A remark on the first row, or "".
+    tree: ClassTree
 
 
 def read_label_table(table: InputTable, options: LabelOptions) -> LabelTable:
@@ -133,12 +136,62 @@ def read_label_table(table: InputTable, options: LabelOptions) -> LabelTable:
     elif plain is not None or not layout.has_header:
         columns["split"] = _split_column(layout)
     columns["id"] = _id_column(table, layout, options, tuple(columns.values()))
+    taken = tuple(columns.values())
+    columns["name"] = find_column(names, CLASS_NAME_COLUMNS, taken)
+    columns["fold"] = find_column(names, _FOLD, taken)
+    columns["superfamily"] = find_column(names, _SUPERFAMILY, taken)
     frame = _frame(table, layout, {part: place for part, place in columns.items() if place is not None})
     doubt = "" if layout.has_header else header_doubt(layout)
     if not _holds_scop_codes(layout, at) or (level is None and key(names[at]) in _CLASS + _SUPERFAMILY):
-        return LabelTable(frame, layout.describe(at), doubt)
+        return LabelTable(frame, layout.describe(at), doubt, _tree(frame, names[at]))
     level = level or "superfamily"
-    return LabelTable(_cut_codes(table, frame, level), f"the {level} in {layout.describe(at)}", doubt)
+    frame = _cut_codes(table, frame, level)
+    return LabelTable(frame, f"the {level} in {layout.describe(at)}", doubt, _tree(frame, level))
+
+
+def _tree(frame: pl.DataFrame, class_header: str) -> ClassTree:
+    """What the codes spell or, if they spell nothing, what the columns of folds and superfamilies say."""
+    frame = frame.filter(pl.col("class") != "").with_columns(pl.col("class").str.normalize("NFC"))
+    tree = ClassTree.of_codes(frame["class"].unique())
+    if not tree.is_of_a_database:
+        tree = _tree_of_columns(frame, class_header) or tree
+    names = _one_for_each(frame, "class", "name")
+    return replace(
+        tree, names={**tree.names, **{code: tidy_name(name) for code, name in names.items() if name != code}}
+    )
+
+
+def _tree_of_columns(frame: pl.DataFrame, class_header: str) -> ClassTree | None:
+    header = key(class_header)
+    levels, parents, below = (
+        ["family" if header in _FAMILY else "superfamily" if header in _SUPERFAMILY else "class"],
+        {},
+        "class",
+    )
+    for level in ("superfamily", "fold") if header not in _FOLD else ():
+        if level not in frame.columns:
+            continue
+        groups = frame[level]
+        # One table may number its folds and its classes both from 1.
+        if groups.is_in([*frame["class"].unique(), *parents.values()]).any():
+            frame = frame.with_columns(pl.when(groups != "").then(f"{level} " + groups).otherwise(groups).alias(level))
+        if above := _one_for_each(frame, below, level):
+            levels.insert(0, level)
+            parents |= above
+            below = level
+    return ClassTree("", tuple(levels), "fold" if "fold" in levels else "", parents) if parents else None
+
+
+def _one_for_each(frame: pl.DataFrame, group: str, column: str) -> dict[str, str]:
+    """A column's value for each group; nothing if it differs within one.
+
+    A column `name` may be each protein's own, and a column `fold` that of a cross-validation.
+    """
+    if column not in frame.columns:
+        return {}
+    filled = (pl.col(group) != "") & ~pl.col(column).str.to_lowercase().is_in(list(MISSING))
+    pairs = frame.filter(filled).select(group, column).unique()
+    return {} if pairs[group].is_duplicated().any() else dict(pairs.iter_rows())
 
 
 def _id_column(table: InputTable, layout: Layout, options: LabelOptions, taken: tuple[int | None, ...]) -> int:
