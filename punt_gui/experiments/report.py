@@ -7,6 +7,7 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap
@@ -82,7 +83,7 @@ def write_report(
     sections = {
         "figures": ("Figures", "", Result(tables=[*([tuned.table()] if tuned else []), _figures(view)])),
         "plots": ("Plots", "", Result(plots)),
-        "mistakes": ("Mistakes", "", Result(tables=[*mistakes, *_remarks(curation)])),
+        "mistakes": ("Mistakes", "", Result(tables=[*mistakes, *_remarks(curation, study.tree)])),
     }
     for name, experiment in EXPERIMENTS.items():
         if experiment.applies(study) and not experiment.simulated:
@@ -165,15 +166,15 @@ def _worst(view: Inspection, predictions: Predictions) -> Table:
     worst = wrong[np.lexsort((truth.id_ranks[wrong], -confidence, critical, decisions.stage[wrong]))[:_WORST]]
     some = predictions.take(worst)
     rows = [
-        (row.id, name, row.predicted, row.reason)
+        (row.id, truth.tree.label(name), truth.tree.label(row.predicted), row.reason)
         for row, name in zip(some.rows(), truth.names[truth.classes[worst]], strict=True)
     ]
     return Table("The most confident mistakes", ("domain", "class", "answer", "why"), rows)
 
 
-def _remarks(curation: Curation) -> list[Table]:
+def _remarks(curation: Curation, tree: ClassTree) -> list[Table]:
     rows = [
-        (name, "yes" * (name in curation.flags), curation.corrections.get(name, ""), curation.notes.get(name, ""))
+        (name, "yes" * (name in curation.flags), tree.label(curation.corrections.get(name, "")), curation.notes.get(name, ""))
         for name in sorted(curation.marked)
     ]
     return [Table("The curator's remarks", ("domain", "flagged", "corrected to", "note"), rows)] if rows else []

@@ -81,6 +81,12 @@ def _families(labels: Labels) -> str:
     return f"none to hold out; {count:,} groups of relatives stand in for them, and {held}"
 
 
+def _class_tree(study: Study) -> str:
+    tree = study.tree
+    named = sum(bool(tree.name(code)) for code in set(study.labels.classes))
+    return f"{' > '.join(tree.level_names)}; {f'{named:,} classes have a name' if named else 'no class names'}"
+
+
 def study_facts(study: Study) -> dict[str, str]:
     labels = study.labels
     sizes = ", ".join(f"{n:,} {name}" for name, n in zip(SPLITS, np.bincount(labels.splits, minlength=3), strict=True))
@@ -88,6 +94,7 @@ def study_facts(study: Study) -> dict[str, str]:
         "title": study.title,
         "domains": f"{len(labels):,} ({sizes})",
         "classes": f"{len(set(labels.classes)):,}",
+        **({"class tree": _class_tree(study)} if study.tree.parents or study.tree.has_names else {}),
         "families": _families(labels),
     }
     for scorer, scores in study.scorers.items():

@@ -12,9 +12,10 @@ def corrections_table(study: Study, corrections: Mapping[str, str]) -> Table:
     labels, rows = study.labels, []
     for domain, corrected in sorted(corrections.items()):
         if (row := labels.row_of.get(domain)) is None:
-            rows.append((domain, "not in the study", "", corrected))
+            rows.append((domain, "not in the study", "", study.tree.label(corrected)))
         else:
-            rows.append((domain, "reference" if labels.is_reference[row] else "test", labels.classes[row], corrected))
+            role = "reference" if labels.is_reference[row] else "test"
+            rows.append((domain, role, study.tree.label(labels.classes[row]), study.tree.label(corrected)))
     return Table("Corrected labels", ("Domain", "Role", "Label", "Corrected to"), rows)
 
 

@@ -20,7 +20,7 @@ from punt_gui.formats.tables.table import InputTable, Layout
 from punt_gui.study.class_tree import ClassTree, tidy_name
 from punt_gui.study.databases import CATH, NO_DATABASE, SCOP2, Database
 
-_NAME_COLUMNS = (*CLASS_NAME_COLUMNS, "description", "desc", "title")
+_NAME_COLUMNS = (*CLASS_NAME_COLUMNS, "superfamilyname", "description", "desc", "title")
 _MOST_COLUMNS = 50
 
 

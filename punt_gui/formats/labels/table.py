@@ -36,7 +36,7 @@ _OTHERS = {
     "sequence": ("sequence", "seq", "aasequence"),
     "description": ("description", "desc", "title"),
 }
-CLASS_NAME_COLUMNS = ("classname", "labelname", "superfamilyname", "sfname", "name", "familyname", "foldname")
+CLASS_NAME_COLUMNS = ("classname", "labelname", "name")
 _SCOP_PARTS = {"fold": 2, "superfamily": 3, "family": 4}
 _NUMERIC_CODE = re.compile(r"\d+(\.\d+){2,}")  # CATH's or ECOD's.
 SPLIT_NAMES = {
@@ -137,7 +137,7 @@ def read_label_table(table: InputTable, options: LabelOptions) -> LabelTable:
         columns["split"] = _split_column(layout)
     columns["id"] = _id_column(table, layout, options, tuple(columns.values()))
     taken = tuple(columns.values())
-    columns["name"] = find_column(names, CLASS_NAME_COLUMNS, taken)
+    columns["name"] = find_column(names, (f"{level or key(names[at])}name", *CLASS_NAME_COLUMNS), taken)
     columns["fold"] = find_column(names, _FOLD, taken)
     columns["superfamily"] = find_column(names, _SUPERFAMILY, taken)
     frame = _frame(table, layout, {part: place for part, place in columns.items() if place is not None})
@@ -163,11 +163,9 @@ def _tree(frame: pl.DataFrame, class_header: str) -> ClassTree:
 
 def _tree_of_columns(frame: pl.DataFrame, class_header: str) -> ClassTree | None:
     header = key(class_header)
-    levels, parents, below = (
-        ["family" if header in _FAMILY else "superfamily" if header in _SUPERFAMILY else "class"],
-        {},
-        "class",
-    )
+    levels = ["family" if header in _FAMILY else "superfamily" if header in _SUPERFAMILY else "class"]
+    parents: dict[str, str] = {}
+    below = "class"
     for level in ("superfamily", "fold") if header not in _FOLD else ():
         if level not in frame.columns:
             continue

@@ -17,6 +17,10 @@ def bundled_studies() -> dict[str, Path]:
     return {path.stem: path for path in sorted((RESOURCES / "studies").glob("*.punt"))}
 
 
+def is_bundled(path: Path) -> bool:
+    return path.resolve().is_relative_to(RESOURCES.resolve())
+
+
 def locate_study(name: str | Path) -> Path:
     """The file of that name or, if there is none, the bundled study of that name."""
     path, bundled = Path(name), bundled_studies()

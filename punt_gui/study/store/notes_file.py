@@ -9,7 +9,7 @@ from pathlib import Path
 
 from punt_gui.core.errors import PuntError
 from punt_gui.study.curation import Curation, read_curation, write_curation
-from punt_gui.study.store.bundled import RESOURCES
+from punt_gui.study.store.bundled import RESOURCES, is_bundled
 from punt_gui.study.store.folders import user_folder
 from punt_gui.study.store.guard import NOTES_ENDING
 from punt_gui.study.store.output import make_folder
@@ -25,7 +25,7 @@ class NotesFile:
         self._study, self.study_path = study, study_path and study_path.resolve()
         self._remarks: list[str] = []
         self._open_file: OpenFile | None = None
-        if self.study_path and self.study_path.is_file() and not _is_bundled(self.study_path):
+        if self.study_path and self.study_path.is_file() and not is_bundled(self.study_path):
             with suppress(OSError):
                 self._open_file = OpenFile(self.study_path)
 
@@ -134,10 +134,6 @@ def notes_at(study_path: Path) -> Curation | None:
     return read_curation(path) if path else None
 
 
-def _is_bundled(study_path: Path) -> bool:
-    return study_path.is_relative_to(RESOURCES.resolve())
-
-
 def _beside(study_path: Path) -> Path:
     return study_path.with_name(study_path.name + NOTES_ENDING)
 
@@ -149,7 +145,7 @@ def _private(stem: str, identity: str) -> Path:
 
 def _places(study_path: Path) -> tuple[Path, Path]:
     """Among the user's files, and beside the study. The first counts if both exist."""
-    if _is_bundled(study_path):
+    if is_bundled(study_path):
         own = user_folder("data") / "notes" / _beside(study_path).name
         return own, own
     return _private(study_path.name, str(study_path)), _beside(study_path)

@@ -135,8 +135,9 @@ def export_cutoffs(policy: Policy, path: str | Path) -> None:
             *(name, place, rule.scorer, rule.confidence.units, rule.confidence.passes),
             shown_cutoff(cutoff, rule.confidence),
             "yes" if (rule.scorer, name) in overridden else "",
+            policy.tree.name(name),
         )
         for place, rule in enumerate(policy.rules, 1)
         for name, cutoff in rule.cutoffs.items()
     )
-    write_tsv(path, ("class", "stage", "scorer", "units", "answer_if", "cutoff", "has_override"), rows)
+    write_tsv(path, ("class", "stage", "scorer", "units", "answer_if", "cutoff", "has_override", "class_name"), rows)

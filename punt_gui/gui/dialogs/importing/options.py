@@ -23,6 +23,7 @@ _TITLES = {
     "unknown": "Unlabelled classes",
     "rows": "Row names",
     "columns": "Column names",
+    "names": "Class names",
     "level": "The class is the",
 }
 _WORDS = {"score": "a score", "missing": "no score"}
