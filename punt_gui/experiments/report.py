@@ -7,7 +7,6 @@ from pathlib import Path
 import jinja2
 import numpy as np
 
-from punt_gui.study.class_tree import ClassTree
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap
@@ -23,6 +22,7 @@ from punt_gui.plotting.drawing import picture, save_figure
 from punt_gui.plotting.figure import Figure
 from punt_gui.plotting.table import Table, percent, shown
 from punt_gui.predicting.predictions import Predictions, predict_test_rows
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.curation import Curation
 from punt_gui.study.json_value import naming_file
 from punt_gui.study.methods import PAPER_DIRECTIONS, direction_of
@@ -174,7 +174,12 @@ def _worst(view: Inspection, predictions: Predictions) -> Table:
 
 def _remarks(curation: Curation, tree: ClassTree) -> list[Table]:
     rows = [
-        (name, "yes" * (name in curation.flags), tree.label(curation.corrections.get(name, "")), curation.notes.get(name, ""))
+        (
+            name,
+            "yes" * (name in curation.flags),
+            tree.label(curation.corrections.get(name, "")),
+            curation.notes.get(name, ""),
+        )
         for name in sorted(curation.marked)
     ]
     return [Table("The curator's remarks", ("domain", "flagged", "corrected to", "note"), rows)] if rows else []

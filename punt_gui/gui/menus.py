@@ -14,6 +14,7 @@ from punt_gui.core.progress import Progress
 from punt_gui.core.version import __version__
 from punt_gui.exploring.plots import study_curves
 from punt_gui.exploring.summary import command_line, study_facts
+from punt_gui.gui.class_names_action import add_class_names
 from punt_gui.gui.policy_actions import PolicyActions
 from punt_gui.gui.widgets.files import STUDIES, ask_to_open, ask_to_save
 from punt_gui.gui.widgets.messages import message_box
@@ -43,6 +44,7 @@ class Menus(QObject):
         self.add(file, "&Build from sequences or structures…", lambda: self.build([]), "Ctrl+B")
         self.add(file, "&Test on a later release…", self.test_release)
         self.add(file, "&Attach a FASTA file…", lambda: ask_to_open(window, "Attach sequences", "", controller.attach))
+        self.add(file, "Add &class names…", partial(add_class_names, window, controller, window.open_session))
         file.addSeparator()
         self.add(file, "Save re&port…", policies.ask_for_report, "Ctrl+R")
         self.add(file, "&Export notes…", lambda: ask_to_save(window, "Export notes", NOTES, "notes", self.export_notes))

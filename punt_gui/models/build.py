@@ -100,7 +100,15 @@ def build_file(
 ) -> Study:
     """`build_study`, and save it. It is fitted with the corrections in the notes that it will have: those of the
     study that it replaces, and those of a study that gives the labels."""
-    check_output(output, FileKind.STUDY, sequences, labels, options.get("structures"), options.get("profile_db"), options.get("label_options", GUESS_LABELS).names)
+    check_output(
+        output,
+        FileKind.STUDY,
+        sequences,
+        labels,
+        options.get("structures"),
+        options.get("profile_db"),
+        options.get("label_options", GUESS_LABELS).names,
+    )
     inherited = Curation()
     if names_a_study(labels):
         inherited = NotesFile(load_study(labels, runner.progress), locate_study(labels)).load().marks

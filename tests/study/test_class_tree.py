@@ -1,12 +1,13 @@
 import json
 from pathlib import Path
+
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from punt_gui import load_policy, load_study
-from punt_gui.study.json_value import JsonValue
-import pytest
 
+from punt_gui import load_policy, load_study
 from punt_gui.study.class_tree import ClassTree
+from punt_gui.study.json_value import JsonValue
 
 
 @pytest.mark.parametrize(

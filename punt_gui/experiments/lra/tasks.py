@@ -118,6 +118,11 @@ def _large(sizes: dict[tuple[str, str], tuple[int, int]], what: str = "families"
     return sorted(key for key, (_, training) in sizes.items() if training), f"{what} of any size"
 
 
+def _title(code: str, group: str, tree: ClassTree) -> str:
+    title = group if group.startswith(code) else f"{code}: {group}"
+    return f"{title} ({tree.name(code)})" if tree.name(code) else title
+
+
 def _cast(
     ids: Strings,
     classes: Strings,
@@ -136,5 +141,5 @@ def _cast(
         members = np.flatnonzero(class_of == own)
         task[:] = np.where(folds == fold_of[own], 0, background)
         task[members] = np.where(groups[members] == group, POSITIVE_TEST, may_train[members] * POSITIVE_TRAINING)
-    titles = strings(group if group.startswith(name) else f"{name}: {group}" for name, group in chosen)
+    titles = strings(_title(name, group, tree) for name, group in chosen)
     return Tasks(ids, titles, roles, about).complete()

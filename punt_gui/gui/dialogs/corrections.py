@@ -44,9 +44,9 @@ class CorrectionsDialog(QDialog):
         self.table.show_table(self._listed)
 
     def _choose(self, place: int) -> None:
-        domain, *_, corrected = self._listed.rows[place]
+        domain = self._listed.rows[place][0]
         self.domain.setText(domain)
-        self.label.setText(corrected)
+        self.label.setText(self._controller.session.curation.corrections[domain])
 
     def _apply(self, typed: str) -> None:
         try:

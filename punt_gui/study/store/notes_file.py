@@ -9,7 +9,7 @@ from pathlib import Path
 
 from punt_gui.core.errors import PuntError
 from punt_gui.study.curation import Curation, read_curation, write_curation
-from punt_gui.study.store.bundled import RESOURCES, is_bundled
+from punt_gui.study.store.bundled import is_bundled
 from punt_gui.study.store.folders import user_folder
 from punt_gui.study.store.guard import NOTES_ENDING
 from punt_gui.study.store.output import make_folder
