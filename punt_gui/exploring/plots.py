@@ -12,9 +12,10 @@ from punt_gui.exploring.summary import describe_method
 from punt_gui.exploring.surface import Curve, MethodGrid, RiskCoverageSurface
 from punt_gui.exploring.uncertainty import Uncertainty
 from punt_gui.plotting.figure import (
-    GREY,
+    FAINT,
     INK,
     RIGHT,
+    UNANSWERED,
     WRONG,
     Figure,
     Heat,
@@ -120,7 +121,7 @@ def error_plot(
     shade, texts = [], []
     if floor > 0.005:  # Less would read as 0%.
         shade = [_unreachable(floor, y.high)]
-        texts = [Text(0.01, y.high, f"ρ = 0 still\nanswers {floor:.0%}", GREY, (0, 0))]
+        texts = [Text(0.01, y.high, f"ρ = 0 still\nanswers {floor:.0%}", FAINT, (0, 0))]
     caption = (
         "A hybrid's curve is its frontier, the lowest error over all ρ₁ and ρ₂. It is picked on the rows that it is "
         "measured on, so it flatters. Bands are 95% intervals from resampling families."
@@ -133,7 +134,7 @@ def error_plot(
 @lru_cache(2)
 def _unreachable(floor: float, top: float) -> Series:
     x, y = np.array([0, floor]), np.full(2, top)
-    return Series("out of reach", x, y, GREY, "area", 0 * y, opacity=0.13, in_legend=False)
+    return Series("out of reach", x, y, UNANSWERED, "area", 0 * y, opacity=0.13, in_legend=False)
 
 
 def share_plot(surface: RiskCoverageSurface, settings: Settings, outcome: Outcome) -> Figure:
@@ -188,13 +189,12 @@ def _heat_parts(surface: MethodGrid) -> tuple[Ruler, Ruler, list[Series], list[T
     ]
     coverage, error = (np.repeat(each, 3 - len(slots), axis=1) for each in (grid.coverage, surface.error))
     rho1, rho2 = np.meshgrid(grid.levels[0], np.repeat(grid.levels[1], 3 - len(slots)), indexing="ij")
-    numbers = {"ρ₁": rho1, "ρ₂": rho2, "coverage": coverage, "error": error}
-    heat = Heat("Error", error, share_ceiling(error), numbers)
+    heat = Heat("Error", error, share_ceiling(error), {"ρ₁": rho1, "ρ₂": rho2}, {"coverage": coverage, "error": error})
     contours, texts = [], []
     for share in (0.3, 0.5, 0.7, 0.9):
         if coverage[0, 0] + 0.05 < share < coverage[-1, -1]:
             light = error.flat[np.abs(coverage - share).argmin()] > 0.6 * heat.high
-            contours.append(line := _contour(coverage, share, "black" if light else "white"))
+            contours.append(line := _contour(coverage, share, "white" if light else "black"))
             middle = np.argmin(np.abs(line.x - line.y) if len(slots) > 1 else line.y)
             texts.append(Text(line.x[middle], line.y[middle], f"{share:.0%}", line.colour))
     return rulers[0], [*rulers, Ruler("")][1], contours, texts, heat
@@ -227,7 +227,7 @@ def flow_plot(outcome: Outcome) -> Figure:
         texts.append(Text(0, -place - 0.5, f"{sum(flow):,} go to the {scorer_title(slot)}:  {counts}"))
         numbers.append((scorer_title(slot), sum(flow), *flow))
         edges = (left + np.cumsum([0, *flow])) / total
-        for at, (name, colour) in enumerate((("right", RIGHT), ("wrong", WRONG), ("punted or unanswered", GREY))):
+        for at, (name, colour) in enumerate((("right", RIGHT), ("wrong", WRONG), ("punted or unanswered", UNANSWERED))):
             series.append(bar(name, edges[at], edges[at + 1], -place - 0.95, -place - 0.55, colour, place == 0))
         left += flow.right + flow.wrong
     caption = "Each scorer answers the queries that it is sure of, and punts the rest."

@@ -30,6 +30,8 @@ class Controller(QObject):
     changed = Signal()
     told = Signal(str)
     refused = Signal(str)
+    view_wanted = Signal(str)  # The title of a view to bring up.
+    action_wanted = Signal(str)  # The text of an action in the menus.
 
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)

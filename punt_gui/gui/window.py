@@ -1,55 +1,52 @@
-"""The main window: its layout, and opening and leaving a study."""
+"""The main window: the frame around the four views."""
 
-from collections.abc import Callable
-from importlib import import_module
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import cast
 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QIcon
-from PySide6.QtWidgets import QApplication, QDialog, QMainWindow, QMessageBox, QWidget
+from PySide6.QtWidgets import QMainWindow
 
-from punt_gui.core.progress import Progress
 from punt_gui.exploring.simulation import is_simulated
+from punt_gui.gui.actions.opening import Opener
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.dialogs.build_paths import are_domains
-from punt_gui.gui.jobs.worker import Worker
+from punt_gui.gui.header import Header
+from punt_gui.gui.jobs.worker import stop_workers
 from punt_gui.gui.menus import Menus
-from punt_gui.gui.plots.figure_view import STAMP
+from punt_gui.gui.rail import Rail
+from punt_gui.gui.teaching.sandbox import sandbox_session
 from punt_gui.gui.teaching.tour import TourBar
-from punt_gui.gui.views.explore.headline import HeadlinePanel
-from punt_gui.gui.views.explore.sidebar import Sidebar
-from punt_gui.gui.views.explore.view import Explorer
-from punt_gui.gui.views.registry import VIEWS, PanelTabs
-from punt_gui.gui.widgets.files import dropped_files
-from punt_gui.gui.widgets.layout import column, row
-from punt_gui.gui.widgets.messages import message_box, show_problem
+from punt_gui.gui.theme import GAP, PAD, apply_theme, system_theme
+from punt_gui.gui.views.explore.view import ExploreView
+from punt_gui.gui.views.registry import VIEWS, ViewStack
+from punt_gui.gui.widgets.files import STAMP, dropped_files
+from punt_gui.gui.widgets.layout import column, group, row
+from punt_gui.gui.widgets.messages import show_problem
 from punt_gui.gui.widgets.progress import ProgressStrip
 from punt_gui.inspection.corrections import unused_corrections
+from punt_gui.session.preferences import prefer_theme, preferred_theme
 from punt_gui.session.recent import remember
 from punt_gui.session.session import Session
 from punt_gui.study.store.bundled import RESOURCES
 
-_Button = QMessageBox.StandardButton
+_GREETING = "Move a slider, or drag in a plot; the wheel zooms. Drop a study, or scores and labels, here to open them."
 
 
 class Window(QMainWindow):
     def __init__(self, session: Session) -> None:
         super().__init__()
+        self.theme, self._may_close = preferred_theme() or system_theme(), False
+        apply_theme(self, self.theme)
         self.controller = controller = Controller(session, self)
-        self._may_close, self._importer = False, Worker(self)
-        self.headline, self.views = HeadlinePanel(controller), PanelTabs(controller, "Views", VIEWS)
-        self.tour = TourBar(self)
-        self.menus = Menus(self)
-        self.sidebar = Sidebar(controller, self.open_study, self.menus.tune)
-        self.views.currentChanged.connect(lambda at: self.sidebar.controls.keep_live(VIEWS[at].follows))
-        stage = column(self.headline, self.tour, self.views, stretch=2, gap=2)
-        self._centre = centre = QWidget()
-        centre.setLayout(row(self.sidebar, stage, stretch=1, gap=10))
-        centre.setContentsMargins(8, 4, 6, 0)
-        self.setCentralWidget(centre)
-        for worker in (controller.loader, controller.writer, controller.engine):
-            self.statusBar().addPermanentWidget(strip := ProgressStrip(worker))
-        strip.cancel.clicked.connect(controller.give_up)
+        self.opener = Opener(self, controller)
+        self.menus = Menus(self.menuBar(), self.opener)
+        self.rail, self.header = Rail(controller), Header(controller, self.open_study)
+        self.views, self.tour = ViewStack(controller), TourBar(controller, self)
+        self._lay_out()
+        self.explore = cast(ExploreView, self.views.bring_up("Explore"))
+        self._fill_menus()
+        self.views.currentChanged.connect(self._show_view)
         controller.told.connect(self.statusBar().showMessage)
         controller.refused.connect(lambda message: show_problem(self, message))
         controller.opened.connect(self._greet)
@@ -57,15 +54,39 @@ class Window(QMainWindow):
         self.setAcceptDrops(True)
         self.setWindowIcon(QIcon(str(RESOURCES / "punt.svg")))
         self.resize(1366, 740)
+        self._show_view(0)
         self._greet()
+
+    def _lay_out(self) -> None:
+        page = column(self.header, self.tour, self.views, stretch=2)
+        page.setContentsMargins(PAD, GAP, PAD, GAP)
+        self.setCentralWidget(group(row(self.rail, page, stretch=1, gap=0)))
+        self.statusBar().setSizeGripEnabled(False)
+        for worker in (self.controller.loader, self.controller.writer, self.controller.engine):
+            self.statusBar().addPermanentWidget(strip := ProgressStrip(worker))
+        strip.cancel.clicked.connect(self.controller.give_up)
+
+    def _fill_menus(self) -> None:
+        menus = self.menus
+        for number, entry in enumerate(VIEWS, 1):
+            menus.add(menus.view, f"&{entry.title}", partial(self.views.bring_up, entry.title), f"Ctrl+{number}")
+        menus.view.addSeparator()
+        dark = menus.add_switch(menus.view, "&Dark theme", lambda on: self.set_theme("dark" if on else "light"))
+        dark.setChecked(self.theme == "dark")
+        menus.add(menus.teach, "Guided &tour", self.tour.start, "F1")
+        menus.add(menus.teach, "&Sandbox with simulated scores", partial(self.opener.open_session, sandbox_session))
+        menus.add_switch(menus.teach, "&Presentation mode", self.present, "F5")
+        menus.add(menus.teach, "Play &or stop the sweep", self.explore.sidebar.player.play.click, "F6")
+
+    def _show_view(self, place: int) -> None:
+        self.rail.display(place)
+        self.header.purpose.setText(VIEWS[place].purpose)
 
     def _greet(self) -> None:
         session = self.controller.session
         self._show_name()
         self.setProperty(STAMP, " (simulated)" * is_simulated(session.study))
-        self.statusBar().showMessage(
-            "Move a slider, or drag in a plot. F1 starts a tour. Drop a study, or scores and labels, here to open them."
-        )
+        self.statusBar().showMessage(_GREETING)
         self.controller.tell(*session.take_remarks(), unused_corrections(session.study, session.curation.corrections))
         if session.problem:
             show_problem(self, session.problem)
@@ -76,21 +97,18 @@ class Window(QMainWindow):
         if session.path:
             remember(session.path)
 
+    def set_theme(self, name: str) -> None:
+        self.theme = name
+        self.menus.actions["Dark theme"].setChecked(name == "dark")
+        prefer_theme(name)
+        apply_theme(self, name)
+
     def present(self, on: bool) -> None:
-        """Large type, and so thick lines, with the plots alone."""
-        font = QApplication.font()
-        font.setPointSizeF(font.pointSizeF() * (1.5 if on else 1))
-        self._centre.setFont(font)
-        if isinstance(explorer := self.views.bring_up("Explore"), Explorer):
-            explorer.below.setHidden(on)
+        self.views.bring_up("Explore")
+        apply_theme(self, self.theme, 1.5 if on else 1)
 
     def open_study(self, name: str | Path) -> None:
-        self.open_session(lambda progress: Session.open(name, progress))
-
-    def open_session(self, make: Callable[[Progress], Session]) -> None:
-        """The present study stays in use until the next is ready."""
-        self.controller.save()
-        self.controller.loader.start(make, lambda session: self._leave(lambda: self.controller.adopt(session)))
+        self.opener.open_study(name)
 
     def open_files(self, paths: list[Path]) -> None:
         """A study is opened, a policy is taken up, and anything else goes to the import or the build."""
@@ -99,42 +117,18 @@ class Window(QMainWindow):
         elif len(paths) == 1 and paths[0].suffix.lower() == ".json":
             self.menus.policies.take_up(paths[0])
         elif are_domains(paths) or any(path.is_dir() for path in paths):
-            self.menus.build(paths)
+            self.menus.studies.build(paths)
         else:
-            self.menus.import_files(paths)
-
-    def open_dialog(self, module: str, make: Callable[[Any], QDialog]) -> None:
-        """The dialog's module, with the libraries behind it, is loaded off the thread."""
-        self._importer.start(
-            lambda _: import_module(f"punt_gui.gui.dialogs.{module}"), lambda loaded: self._run(make(loaded))
-        )
-
-    def _run(self, dialog: QDialog) -> None:
-        """If the dialog makes a study, its `output`, that is then opened."""
-        dialog.accepted.connect(lambda: self.open_study(dialog.output) if hasattr(dialog, "output") else None)
-        dialog.finished.connect(lambda: _stop_workers(dialog))
-        dialog.finished.connect(dialog.deleteLater)
-        dialog.open()
-
-    def _leave(self, then: Callable[[], object], writing: bool = False) -> None:
-        """Go on at once if nothing would be lost, and otherwise only if the user agrees."""
-        problem = self.controller.save()
-        if not problem and not writing:
-            then()
-            return
-        text = f"Your settings and notes are not saved.\n\n{problem}\n\nFile › Export notes can save them elsewhere."
-        box = message_box(self, text if problem else "A file is still being written.", _Button.Discard | _Button.Cancel)
-        box.setDefaultButton(_Button.Cancel)
-        box.button(_Button.Discard).clicked.connect(lambda: then())
+            self.menus.studies.import_files(paths)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not self._may_close and (self.controller.save() or self.controller.writing):
             event.ignore()
-            self._leave(self._close_anyway, self.controller.writing)
+            self.opener.leave(self._close_anyway, self.controller.writing)
             return
-        self.sidebar.player.stop()
+        self.explore.sidebar.player.stop()
         self.controller.close()
-        _stop_workers(self)
+        stop_workers(self)
 
     def _close_anyway(self) -> None:
         self._may_close = True
@@ -145,8 +139,3 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.open_files(dropped_files(event))
-
-
-def _stop_workers(owner: QWidget) -> None:
-    for worker in owner.findChildren(Worker):
-        worker.close()

@@ -1,16 +1,18 @@
 """Figures as SVG, PDF and PNG, drawn by Matplotlib without a display."""
 
 import io
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 import matplotlib
 import matplotlib.figure
 from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.ticker import PercentFormatter
 
 from punt_gui.core.errors import PuntError
-from punt_gui.plotting.figure import INK, Figure, Ruler, Series
+from punt_gui.plotting.figure import FAINT, HEAT_COLOURS, INK, Figure, Ruler, Series
 from punt_gui.study.store.output import atomic_write
 from punt_gui.study.store.tsv import write_tsv
 
@@ -27,11 +29,15 @@ def picture(figure: Figure, kind: str) -> bytes:
         if heat := figure.heat:
             half_x, half_y = (0.5 / max(size - 1, 1) for size in heat.values.shape)
             extent = -half_x, 1 + half_x, -half_y, 1 + half_y
+            ramp = LinearSegmentedColormap.from_list("error", HEAT_COLOURS)
             image = axes.imshow(
-                heat.values.T, "viridis", vmin=0, vmax=heat.high, origin="lower", aspect="auto", extent=extent
+                heat.values.T, ramp, vmin=0, vmax=heat.high, origin="lower", aspect="auto", extent=extent
             )
             page.colorbar(image, label=heat.label, format=PercentFormatter(1, 0))
-        drawn = {series: _draw(axes, series) for series in figure.series}
+        if figure.y.log:
+            axes.set_yscale("log")
+            axes.minorticks_off()
+        drawn = {series: _draw(axes, _floored(series, figure.y)) for series in figure.series}
         for text in figure.texts:
             across = ("left", "center", "right")[round(2 * text.anchor[0])]
             down = ("top", "center", "bottom")[round(2 * text.anchor[1])]
@@ -63,12 +69,19 @@ def save_figure(figure: Figure, path: str | Path) -> None:
 
 
 def _colour(colour: str) -> str:
-    return "#1a1a1a" if colour == INK else colour
+    return {INK: "#1a1a1a", FAINT: "#5a6575"}.get(colour, colour)
 
 
 def _padded(ruler: Ruler, figure: Figure) -> tuple[float, float]:
-    margin = 0 if figure.heat else 0.015 * (ruler.high - ruler.low)
+    margin = 0 if figure.heat or ruler.log else 0.015 * (ruler.high - ruler.low)
     return ruler.low - margin, ruler.high + margin
+
+
+def _floored(series: Series, ruler: Ruler) -> Series:
+    if not ruler.log:
+        return series
+    base = None if series.base is None else series.base.clip(min=ruler.low)
+    return replace(series, y=series.y.clip(min=ruler.low), base=base)
 
 
 def _draw(axes: Axes, series: Series) -> Any:
@@ -86,4 +99,5 @@ def _rule(axes: Axes, axis: Any, side: str, ruler: Ruler) -> None:
     axis.set_label_text(ruler.label)
     axis.set_visible(bool(ruler.label))
     axes.spines[side].set_visible(bool(ruler.label))
-    axis.set_ticks([at for at, _ in ruler.marks()], [text for _, text in ruler.marks()])
+    marks = [(at, text) for at, text in ruler.marks() if ruler.low - 1e-9 <= at <= ruler.high + 1e-9]
+    axis.set_ticks([at for at, _ in marks], [text for _, text in marks])

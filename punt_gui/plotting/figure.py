@@ -13,15 +13,14 @@ from punt_gui.study.methods import PAPER_DIRECTIONS, Direction
 Style = Literal["solid", "dash", "dot", "dashdot", "points", "marker", "area"]
 Ticks = Sequence[tuple[float, str]]
 
-# Okabe and Ito's colours, which colour-blind readers can tell apart. "ink" is the theme's text colour.
-BLUE, ORANGE, GREEN, PINK, VERMILION, SKY, GREY = (
-    "#1f83c4", "#d98e00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#8a8a8a",
-)  # fmt: skip
-INK = "ink"
-HEAT_COLOURS = ("#440154", "#3b528b", "#21918c", "#5ec962", "#fde725")  # Along viridis.
-RIGHT, WRONG = BLUE, VERMILION
+# No colour has two meanings. Green, red and grey say how an answer went; the five hues tell methods apart, with the
+# line's style as a second cue. All are legible on a light and on a dark ground.
+RIGHT, WRONG, UNANSWERED = "#1a9e77", "#dd4b2f", "#9aa3af"
+BLUE, VIOLET, GOLD, CYAN, MAGENTA = "#2f7de1", "#9a6ae0", "#c79a00", "#2cb5d6", "#d9479f"
+INK, FAINT = "ink", "faint"  # The colours of text and of lesser text, which depend on the ground.
+HEAT_COLOURS = ("#fff4ef", "#f7b39c", WRONG, "#7a1a0c")  # From no error to the most.
 LOOKS: Sequence[tuple[str, Style]] = (
-    (BLUE, "solid"), (ORANGE, "dash"), (GREEN, "dashdot"), (PINK, "dot"), (VERMILION, "solid"), (SKY, "dash"),
+    (BLUE, "solid"), (VIOLET, "dash"), (CYAN, "dashdot"), (GOLD, "dot"), (MAGENTA, "solid"), (FAINT, "dash"),
 )  # fmt: skip
 
 
@@ -53,6 +52,8 @@ class Series:
     in_legend: bool = True
     extra: Mapping[str, np.ndarray] = field(default_factory=dict)
     live: bool = False  # It moves while the others stay, and is drawn over them.
+    shown: bool = True  # Otherwise it waits in the window's legend until the user turns it on.
+    follows: str = ""  # The name of the series with which it is shown and hidden.
 
 
 class Text(NamedTuple):
@@ -74,15 +75,31 @@ class Ruler:
     high: float = 1.0
     percent: bool = False
     ticks: Ticks | None = None
+    log: bool = False  # Values under `low`, which is then above 0, are drawn at `low`.
 
-    def marks(self) -> Ticks:
-        """The given ticks, or some five round ones."""
+    def place(self, values: Any) -> Any:
+        """Where values lie along the axis, on an even scale."""
+        return np.log10(np.maximum(values, self.low)) if self.log else values
+
+    def value(self, place: float) -> float:
+        return 10**place if self.log else place
+
+    def marks(self, about: int = 5) -> Ticks:
+        """The given ticks, or some round ones."""
         if self.ticks is not None:
             return self.ticks
-        rough = (self.high - self.low) / 5.01
+        values = self._round_multiples(about) if self.log and self.high > 10 * self.low else self._round_steps(about)
+        return [(at, f"{at * 100:.4g}%" if self.percent else f"{at:.4g}") for at in values.tolist()]
+
+    def _round_steps(self, about: int) -> Floats:
+        rough = (self.high - self.low or 1) / (about + 0.01)
         step = min(s for s in 10 ** np.floor(np.log10(rough)) * np.array([1, 2, 5, 10]) if s >= rough * 0.7)
-        places = np.arange(np.ceil(self.low / step - 1e-9), np.floor(self.high / step + 1e-9) + 1) * step + 0.0
-        return [(at, f"{at * 100:.4g}%" if self.percent else f"{at:.4g}") for at in places.tolist()]
+        return np.arange(np.ceil(self.low / step - 1e-9), np.floor(self.high / step + 1e-9) + 1) * step + 0.0
+
+    def _round_multiples(self, about: int) -> Floats:
+        powers = 10 ** np.arange(np.floor(np.log10(self.low)), np.ceil(np.log10(self.high)) + 1)
+        values = np.outer(powers, [1, 2, 5] if about >= len(powers) else [1]).ravel()
+        return values[(values >= 0.999 * self.low) & (values <= 1.001 * self.high)]
 
     def reading(self, value: float) -> str:
         return f"{self.label}: {percent(value) if self.percent else number(value)}"
@@ -95,7 +112,16 @@ class Heat:
     label: str
     values: Floats
     high: float
-    numbers: Mapping[str, np.ndarray]  # All that is known of each cell, in the same shape.
+    settings: Mapping[str, Floats]  # What sets each cell apart, in the same shape.
+    shares: Mapping[str, Floats]  # All that is measured there.
+
+    @property
+    def numbers(self) -> dict[str, Floats]:
+        return {**self.settings, **self.shares}
+
+    def reading(self, cell: tuple[int, ...]) -> str:
+        lines = [f"{name}: {number(values[cell])}" for name, values in self.settings.items()]
+        return "\n".join(lines + [f"{name}: {percent(values[cell])}" for name, values in self.shares.items()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,23 +136,25 @@ class Figure:
     numbers: Sequence[Sequence[Any]] = ()  # A header and rows, where the series are no more than a drawing.
 
     def describe(self, x: float, y: float, reach_x: float, reach_y: float) -> str:
-        """The figures of the cell at a place, or of the nearest point within reach of it; "" if there is none."""
+        """The figures of the cell at a place, or of the nearest point within reach of it; "" if there is none.
+
+        The reaches are on the even scale of `Ruler.place`.
+        """
         if self.heat and 0 <= x <= 1 and 0 <= y <= 1:
             cell = tuple(round(at * (size - 1)) for at, size in zip((x, y), self.heat.values.shape, strict=True))
-            shown = (
-                (name, (number if "ρ" in name else percent)(each[cell])) for name, each in self.heat.numbers.items()
-            )
-            return "\n".join(f"{name}: {value}" for name, value in shown)
+            return self.heat.reading(cell)
         nearest, text = 1.0, ""
         for series in self.series:
-            distances = np.nan_to_num(np.hypot((series.x - x) / reach_x, (series.y - y) / reach_y), nan=np.inf)
+            across, up = self.x.place(series.x) - self.x.place(x), self.y.place(series.y) - self.y.place(y)
+            distances = np.nan_to_num(np.hypot(across / reach_x, up / reach_y), nan=np.inf)
             if series.base is None and not self.heat and distances.min(initial=np.inf) <= nearest:
                 at = distances.argmin()
                 extra = (
                     f"{name}: {each[at] if each.dtype == object else number(each[at])}"
                     for name, each in series.extra.items()
                 )
-                lines = [series.name, self.x.reading(series.x[at]), self.y.reading(series.y[at]), *extra]
+                rulers = (self.x, series.x[at]), (self.y, series.y[at])
+                lines = [series.name, *(ruler.reading(value) for ruler, value in rulers if ruler.label), *extra]
                 nearest, text = distances[at], "\n".join(lines)
         return text
 

@@ -12,7 +12,7 @@ class Driver:
 
     def __init__(self, qtbot, window):
         self.qtbot, self.window, self.controller = qtbot, window, window.controller
-        self.explorer = window.views.bring_up("Explore")
+        self.explore = window.explore
         self.problems = []
         self.controller.refused.connect(self.problems.append)
 
@@ -23,6 +23,13 @@ class Driver:
     @property
     def outcome(self):
         return self.controller.snapshot.outcome
+
+    @property
+    def inspect(self):
+        return self.window.views.bring_up("Inspect")
+
+    def paper(self, title):
+        return self.window.views.bring_up("Papers").bring_up(title)
 
     def find(self, name):
         return self.window.findChild(QWidget, name)

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from punt_gui.gui.views.registry import INSPECTORS, VIEWS
+from punt_gui.gui.views.inspect.view import INSPECTORS
+from punt_gui.gui.views.registry import VIEWS
 
 COMPOUND = (QAbstractSpinBox, QComboBox, QTabBar, QTableView)  # Their inner widgets are not stops of their own.
 CONTROLS = (*COMPOUND, QAbstractButton, QLineEdit, QPlainTextEdit, QSlider, QTextEdit)
@@ -51,8 +52,8 @@ def check(top):
 
 
 def test_the_views(app):
-    app.explorer.domains.table.selectRow(0)
-    for tabs, entries in ((app.explorer.inspectors, INSPECTORS), (app.window.views, VIEWS)):
+    app.inspect.domains.table.selectRow(0)
+    for tabs, entries in ((app.inspect.inspectors, INSPECTORS), (app.window.views, VIEWS)):
         for entry in entries:
             if entry.applies(app.session.study):
                 tabs.bring_up(entry.title)

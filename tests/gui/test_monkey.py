@@ -12,11 +12,21 @@ import sys
 import pytest
 from PySide6.QtCore import QEvent, QPoint, Qt
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QDialog, QLineEdit, QSlider, QTabBar, QTableView
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QLineEdit,
+    QSlider,
+    QTabBar,
+    QTableView,
+    QToolButton,
+)
 
 import punt_gui
 from punt_gui.exploring.summary import command_line, headline
-from punt_gui.gui.plots.canvas import Canvas
+from punt_gui.gui.plots.board import PlotBoard
 from punt_gui.session import session as session_module
 from tests.gui.gestures import LEFT, drag, type_in
 from tests.samples import small_study
@@ -57,7 +67,8 @@ class Monkey:
     def use(self, widget):
         choice = self.random.choice
         if isinstance(widget, QAbstractButton):
-            if not widget.text().endswith(" page"):  # That one would start a browser.
+            # One would start a browser, and a menu would wait for a choice.
+            if not widget.text().endswith(" page") and not (isinstance(widget, QToolButton) and widget.menu()):
                 widget.click()
         elif isinstance(widget, QLineEdit):
             type_in(widget, choice(TEXTS))
@@ -65,12 +76,14 @@ class Monkey:
             QTest.mouseClick(widget, LEFT, pos=widget.tabRect(self.random.randrange(widget.count())).center())
         elif isinstance(widget, QComboBox):
             QTest.keyClick(widget, choice(KEYS[:2]))
-        elif not isinstance(widget, Canvas) and choice([True, False]):
+        elif not isinstance(widget, PlotBoard) and choice([True, False]):
             QTest.keyClick(widget, choice(KEYS))
         else:
             area = (
                 choice([widget, widget, widget.horizontalHeader()]).viewport()
                 if isinstance(widget, QTableView)
+                else widget.viewport()
+                if isinstance(widget, PlotBoard)
                 else widget
             )
             drag(area, self.spot(area), self.spot(area))
@@ -89,7 +102,7 @@ class Monkey:
             window.menus.actions[self.random.choice(MENU)].trigger()
         elif widget := self.pick(
             self.random.choice(
-                [QAbstractButton] * 4 + [QSlider, QSlider, QLineEdit, QTabBar, QComboBox, Canvas, QTableView]
+                [QAbstractButton] * 4 + [QSlider, QSlider, QLineEdit, QTabBar, QComboBox, PlotBoard, QTableView]
             )
         ):
             self.use(widget)

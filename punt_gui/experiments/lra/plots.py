@@ -11,7 +11,7 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.experiments.lra.auc import Roc
 from punt_gui.experiments.lra.curves import cumulative_curve, roc_curve
 from punt_gui.experiments.lra.scatter import Scatter
-from punt_gui.plotting.figure import GREEN, GREY, INK, PINK, Figure, Ruler, Series
+from punt_gui.plotting.figure import BLUE, FAINT, INK, VIOLET, Figure, Ruler, Series
 from punt_gui.plotting.table import Table
 from punt_gui.study.settings import Settings
 from punt_gui.study.store.guard import check_figure_folder
@@ -21,7 +21,7 @@ _BETAS = np.array([0, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99, 1])
 SWEEPS: dict[BetaFamily, Floats] = {"power": _BETAS, "log": _BETAS.clip(*LOG_BETAS)}
 _RATES = Ruler("False positive rate", percent=True), Ruler("True positive rate", percent=True)
 _UNIT = np.array([0.0, 1.0])
-_DIAGONAL = Series("chance", _UNIT, _UNIT, GREY, width=1, in_legend=False)
+_DIAGONAL = Series("chance", _UNIT, _UNIT, FAINT, width=1, in_legend=False)
 
 
 class RocFigures(NamedTuple):
@@ -46,11 +46,11 @@ class RocPlots:
                 means[family][at], lowest = aucs.mean(), aucs.min(initial=lowest)
         self._floor = max(0.0, float(np.floor(lowest * 10 - 0.1) / 10))
         ends = np.array([self._floor, 1])
-        self._equal = Series("equal", ends, ends, GREY, width=1, in_legend=False)
+        self._equal = Series("equal", ends, ends, FAINT, width=1, in_legend=False)
         self._sweeps = [
             Series("plain", _UNIT, np.full(2, self._plain.mean()), INK, "dash", width=1.5),
-            Series("power", SWEEPS["power"], means["power"], GREEN),
-            Series("log", SWEEPS["log"], means["log"], PINK, "dashdot"),
+            Series("power", SWEEPS["power"], means["power"], BLUE),
+            Series("log", SWEEPS["log"], means["log"], VIOLET, "dashdot"),
         ]
         heights = np.concatenate([each.y for each in self._sweeps])
         low, high = np.floor(heights.min() * 20 - 0.1) / 20, np.ceil(heights.max() * 20 + 0.1) / 20
@@ -66,7 +66,7 @@ class RocPlots:
 
     def _curves(self, name: str, scores: Floats, task: int, every: bool) -> list[Series]:
         parts, live = self.roc.trials.parts if every else self.roc.trials.parts[task : task + 1], name == "LRA"
-        colour, style, width = (GREEN, "solid", 2.0) if live else (INK, "dash", 1.5)
+        colour, style, width = (BLUE, "solid", 2.0) if live else (INK, "dash", 1.5)
         look: dict[str, Any] = {"colour": colour, "style": style, "width": width / (1 + every), "live": live}
         curves = (roc_curve(scores[positive], scores[negative]) for positive, negative in parts)
         names = self.roc.tasks.names if every else [self.roc.tasks.names[task]]
@@ -87,9 +87,9 @@ class RocPlots:
         title = "Every task's ROC curve" if every_curve else f"ROC: AUC {self._plain[task]:.3f} → {aucs[task]:.3f}"
         beta = float(np.clip(settings.beta, *SWEEPS[settings.beta_family][[0, -1]]))
         about = f"{self.scorer}, {self.neighbours}NN, {settings.beta_family} β = {beta:g}."
-        points = Series("tasks", self._plain, aucs, GREEN, "points", width=3, extra={"task": names}, live=True)
+        points = Series("tasks", self._plain, aucs, BLUE, "points", width=3, extra={"task": names}, live=True)
         chosen = Series(names[task], self._plain[[task]], aucs[[task]], INK, "marker", live=True)
-        counts = Series("LRA", *cumulative_curve(aucs), GREEN, live=True)
+        counts = Series("LRA", *cumulative_curve(aucs), BLUE, live=True)
         now = Series("this β", np.array([beta]), np.array([aucs.mean()]), INK, "marker", live=True)
         return RocFigures(
             Figure(title, *_RATES, curves, caption=about if every_curve else f"{names[task]}; {about}"),

@@ -5,7 +5,7 @@ import numpy as np
 from punt_gui.core.arrays import Floats
 from punt_gui.core.lra import lra
 from punt_gui.experiments.lra.auc import Roc
-from punt_gui.plotting.figure import GREEN, INK, RIGHT, WRONG, Figure, Ruler, Series
+from punt_gui.plotting.figure import BLUE, INK, RIGHT, WRONG, Figure, Ruler, Series
 from punt_gui.study.confidence import measure_name
 from punt_gui.study.settings import Settings
 
@@ -78,7 +78,7 @@ class Scatter:
             f"{self._name}: of {len(positive)} positives, the upright cutoff on the nearest positive alone passes "
             f"{self._plain_found}, and the LRA's slanted one {int((positive > limit).sum())}."
         )
-        slanted = Series("LRA", line, y, GREEN, live=True)
+        slanted = Series("LRA", line, y, BLUE, live=True)
         return Figure(self._title, self._x, self._y, [*self._still, slanted], caption=caption)
 
     def _steps(self, places: Floats, settings: Settings) -> tuple[Floats, Floats]:

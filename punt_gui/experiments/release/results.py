@@ -14,7 +14,7 @@ from punt_gui.core.resampling import FamilyBootstrap
 from punt_gui.experiments.punting.full_coverage import paper_candidates
 from punt_gui.exploring.summary import describe_settings
 from punt_gui.exploring.uncertainty import families_under_test
-from punt_gui.plotting.figure import BLUE, ORANGE, PINK, Figure, Ruler, bar, share_ceiling
+from punt_gui.plotting.figure import CYAN, GOLD, MAGENTA, Figure, Ruler, bar, share_ceiling
 from punt_gui.plotting.table import Table
 from punt_gui.study.json_value import JsonValue
 from punt_gui.study.methods import directions, method_name, stages_of
@@ -24,7 +24,7 @@ from punt_gui.study.study import Study
 from punt_gui.tuning.intervals import Estimate
 
 RELEASE = "release"  # The key in `Study.extras`.
-_PART_COLOURS = {"classes with an SVM": ORANGE, "classes without an SVM": BLUE, "new classes, answered": PINK}
+_PART_COLOURS = {"classes with an SVM": GOLD, "classes without an SVM": CYAN, "new classes, answered": MAGENTA}
 
 
 def is_release(study: Study) -> bool:

@@ -86,3 +86,8 @@ class Worker(QObject):
             raise result
         else:
             done(result)
+
+
+def stop_workers(owner: QObject) -> None:
+    for worker in owner.findChildren(Worker):
+        worker.close()

@@ -1,89 +1,196 @@
-"""Shows a `Figure` live. All but its live series is kept as a picture between redraws."""
+"""The part of a plot inside its axes: the series, the heat map and the texts, with zoom and pan."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QPaintEvent, QPixmap
-from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+import textwrap
+from collections.abc import Container
+from dataclasses import dataclass, replace
 
-from punt_gui.gui.plots.paint import Frame
-from punt_gui.gui.widgets.text import as_tip
-from punt_gui.plotting.figure import Figure, Series
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QGraphicsItem, QGraphicsSimpleTextItem, QWidget
 
-_REACH = 14  # Pixels within which the pointer is on a point.
+from punt_gui.gui.plots.items import Look, fill_image, fill_item, make_item
+from punt_gui.gui.theme import colour_of
+from punt_gui.plotting.figure import Figure, Heat, Ruler, Series, Text
+
+_MARGIN = 8  # Pixels around the axes' range, so that a marker on its edge shows whole.
+_CLOSEST = 1e-4  # The smallest share of an axis that can fill the view.
 
 
-class Canvas(QWidget):
-    """`dragged` gives the pointer's place in the figure's units, and one object for each whole gesture."""
+@dataclass
+class _Drawn:
+    look: Look
+    item: QGraphicsItem
+    series: Series | None = None
 
-    dragged = Signal(float, float, object)
 
-    def __init__(self) -> None:
-        super().__init__()
-        self.figure: Figure | None = None
-        self._backdrop, self._backdrop_of = QPixmap(), object()
-        self._gesture: object = None
-        self.setMouseTracking(True)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
-        self.setMinimumSize(90, 50)
+class Canvas(pg.ViewBox):
+    """The wheel zooms, a drag pans, and a drag with Ctrl zooms to a box."""
 
-    def draw(self, figure: Figure) -> None:
-        self.figure = figure
-        self.update()
+    def __init__(self, widget: QWidget, parent: QGraphicsItem) -> None:
+        super().__init__(parent, enableMenu=False, defaultPadding=0)
+        self._widget = widget
+        self.figure = Figure("", Ruler(""), Ruler(""), ())
+        self.zoomed = False
+        self._drawn: list[_Drawn] = []
+        self._image: pg.ImageItem | None = None
+        self._heat: Heat | None = None
+        self.texts: list[QGraphicsSimpleTextItem] = []
+        self._written: list[Text] = []
+        self._hidden: Container[str] = ()
+        self.disableAutoRange()
+        self.sigRangeChangedManually.connect(self._moved_by_hand)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with QPainter(self) as painter:
-            if not (figure := self.figure):
-                painter.fillRect(self.rect(), self.palette().base())
-                return
-            frame, still = Frame.of(self, figure), [series for series in figure.series if not series.live]
-            look = self.devicePixelRatioF(), self.palette().cacheKey(), self.font().key()
-            if self._backdrop_of != (wanted := (self.size(), frame, look, figure.heat, still)):
-                self._backdrop, self._backdrop_of = self._paint_backdrop(frame, figure, still), wanted
-            painter.drawPixmap(0, 0, self._backdrop)
-            _paint_all(painter, frame, [series for series in figure.series if series.live])
-            for text in figure.texts:
-                frame.paint_text(painter, text)
-
-    def _paint_backdrop(self, frame: Frame, figure: Figure, still: list[Series]) -> QPixmap:
-        backdrop = QPixmap(self.size() * self.devicePixelRatioF())
-        backdrop.setDevicePixelRatio(self.devicePixelRatioF())
-        backdrop.fill(self.palette().base().color())
-        with QPainter(backdrop) as painter:
-            painter.setFont(self.font())
-            frame.paint_axes(painter)
-            if figure.heat:
-                frame.paint_heat(painter, figure.heat)
-            _paint_all(painter, frame, still)
-        return backdrop
-
-    def pixel_of(self, x: float, y: float) -> QPointF:
-        assert self.figure
-        return Frame.of(self, self.figure).pixel(x, y)
-
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._gesture = object()
-            self.mouseMoveEvent(event)
-
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        self._gesture = None
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if not self.figure:
-            return
-        frame = Frame.of(self, self.figure)
-        x, y = frame.place(event.position())
-        if self._gesture:
-            self.dragged.emit(x, y, self._gesture)
+    def draw(self, figure: Figure, hidden: Container[str]) -> None:
+        old, self.figure, self._hidden = self.figure, figure, hidden
+        if (old.x, old.y) != (figure.x, figure.y):
+            same_kind = all(replace(a, high=b.high) == b for a, b in ((old.x, figure.x), (old.y, figure.y)))
+            self.zoomed = self.zoomed and same_kind
+            self.fit()
         else:
-            text = self.figure.describe(x, y, *(_REACH / scale for scale in frame.scale))
-            QToolTip.showText(event.globalPosition().toPoint(), as_tip(text), self)
+            self._draw_all()
+
+    def fit(self) -> None:
+        """Follow new rulers or a new size. A zoom stays as it is."""
+        figure = self.figure
+        margin = _MARGIN if figure.x.label and not figure.heat else 0
+        x, y = _span(figure.x, self.width(), margin), _span(figure.y, self.height(), margin)
+        self.setLimits(xMin=x[0], xMax=x[1], yMin=y[0], yMax=y[1])
+        self.setLimits(minXRange=_CLOSEST * (x[1] - x[0]), minYRange=_CLOSEST * (y[1] - y[0]))
+        self.setMouseEnabled(bool(figure.x.label), bool(figure.y.label))
+        if not self.zoomed:
+            self.setRange(xRange=x, yRange=y, padding=0)
+        self._redraw()
+
+    def zoom(self, factor: float) -> None:
+        """About the lower left corner of the view, where the low errors are."""
+        (left, _), (bottom, _) = self.viewRange()
+        self.scaleBy((1 / factor, 1 / factor), center=QPointF(left, bottom))
+        self.sigRangeChangedManually.emit([True, True])
+
+    def reset(self) -> None:
+        self.zoomed = False
+        self.fit()
+
+    def _moved_by_hand(self) -> None:
+        self.zoomed = True
+        self._redraw()
+
+    def mouseDragEvent(self, event: pg.GraphicsScene, axis: int | None = None) -> None:
+        if event.isStart():
+            boxing = event.modifiers() & Qt.KeyboardModifier.ControlModifier
+            self.setMouseMode(self.RectMode if boxing else self.PanMode)
+        super().mouseDragEvent(event, axis)
+
+    def restyle(self) -> None:
+        """Make every item anew, after a change of theme or type."""
+        for drawn in self._drawn:
+            self.removeItem(drawn.item)
+        self._drawn = []
+        self._redraw()
+
+    def _redraw(self) -> None:
+        for drawn in self._drawn:
+            drawn.series = None
+        self._written = []
+        self._draw_all()
+
+    def _draw_all(self) -> None:
+        self._draw_heat(self.figure.heat)
+        self._draw_series()
+        self._write_texts()
+
+    def _draw_heat(self, heat: Heat | None) -> None:
+        if heat is self._heat:
+            return
+        if not self._image:
+            self._image = pg.ImageItem(axisOrder="col-major")
+            self._image.setZValue(-1)
+            self.addItem(self._image, ignoreBounds=True)
+        self._heat = heat
+        self._image.setVisible(heat is not None)
+        if heat:
+            fill_image(self._image, heat)
+
+    @property
+    def pixel_size(self) -> tuple[float, float]:
+        (left, right), (bottom, top) = self.viewRange()
+        return (right - left) / max(self.width(), 1), (top - bottom) / max(self.height(), 1)
+
+    def _draw_series(self) -> None:
+        """Each series takes over an item of its look: if it can, the one that shows it already."""
+        wanted = [each for each in self.figure.series if (each.follows or each.name) not in self._hidden]
+        unchanged = {id(drawn.series): drawn for drawn in self._drawn if drawn.series in wanted}
+        spare = [drawn for drawn in self._drawn if unchanged.get(id(drawn.series)) is not drawn]
+        pixel, self._drawn = self.pixel_size, []
+        for place, series in enumerate(wanted):
+            drawn = unchanged.pop(id(series), None) or self._take(spare, Look.of(series))
+            if drawn.series is not series:
+                drawn.series = series
+                fill_item(drawn.item, series, self.figure, pixel)
+            drawn.item.setZValue(place + len(wanted) * series.live)
+            self._drawn.append(drawn)
+        for drawn in spare:
+            self.removeItem(drawn.item)
+
+    def _take(self, spare: list[_Drawn], look: Look) -> _Drawn:
+        for at, drawn in enumerate(spare):
+            if drawn.look == look:
+                return spare.pop(at)
+        drawn = _Drawn(look, make_item(self._widget, look))
+        self.addItem(drawn.item, ignoreBounds=True)
+        return drawn
+
+    def _write_texts(self) -> None:
+        texts = list(self.figure.texts)
+        while len(self.texts) < len(texts):
+            self.texts.append(QGraphicsSimpleTextItem(self))
+        for at, item in enumerate(self.texts):
+            if at >= len(texts):
+                item.hide()
+            elif texts[at : at + 1] != self._written[at : at + 1]:
+                self._write(item, texts[at])
+        self._written = texts
+
+    def _write(self, item: QGraphicsSimpleTextItem, text: Text) -> None:
+        """A text is wrapped and moved to stay whole, and is hidden while its place is out of view."""
+        item.setFont(self._widget.font())
+        item.setBrush(colour_of(self._widget, text.colour))
+        item.setText(text.text)
+        letters = max(map(len, text.text.splitlines()), default=0)
+        while item.boundingRect().width() > self.width() and letters > 4:
+            letters = int(0.9 * letters)
+            item.setText("\n".join(textwrap.fill(line, letters) for line in text.text.splitlines()))
+        size, point = item.boundingRect().size(), self.point_of(text.x, text.y)
+        item.setVisible(not self.zoomed or self.rect().contains(point))
+        left = min(point.x() - text.anchor[0] * size.width(), self.width() - size.width())
+        top = min(point.y() - text.anchor[1] * size.height(), self.height() - size.height())
+        item.setPos(round(max(left, 0)), round(max(top, 0)))
+
+    def point_of(self, x: float, y: float) -> QPointF:
+        """Where values lie, in pixels from the top left corner."""
+        ((left, _), (_, top)), (across, up) = self.viewRange(), self.pixel_size
+        return QPointF((self.figure.x.place(x) - left) / across, (top - self.figure.y.place(y)) / up)
+
+    def values_at(self, point: QPointF) -> tuple[float, float]:
+        ((left, _), (_, top)), (across, up) = self.viewRange(), self.pixel_size
+        return self.figure.x.value(left + point.x() * across), self.figure.y.value(top - point.y() * up)
+
+    def figure_in_view(self) -> Figure:
+        """The figure as it is shown: zoomed, and without the hidden series."""
+        figure = self.figure
+        figure = replace(figure, series=[s for s in figure.series if (s.follows or s.name) not in self._hidden])
+        if not self.zoomed:
+            return figure
+        x, y = (
+            replace(ruler, low=ruler.value(low), high=ruler.value(high))
+            for ruler, (low, high) in zip((figure.x, figure.y), self.viewRange(), strict=True)
+        )
+        texts = [text for text, item in zip(figure.texts, self.texts, strict=False) if item.isVisible()]
+        return replace(figure, x=x, y=y, texts=texts)
 
 
-def _paint_all(painter: QPainter, frame: Frame, series: list[Series]) -> None:
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-    painter.setClipRect(QRectF(frame.box).adjusted(-9, -9, 9, 9).toRect())
-    for each in series:
-        frame.paint_series(painter, each)
-    painter.restore()
+def _span(ruler: Ruler, pixels: float, margin: int) -> tuple[float, float]:
+    low, high = float(ruler.place(ruler.low)), float(ruler.place(ruler.high))
+    high = high if high > low else low + 1
+    beyond = (high - low) * margin / max(pixels - 2 * margin, 4 * _MARGIN)
+    return low - beyond, high + beyond

@@ -1,73 +1,82 @@
-"""The key under a plot, where it can hide no curve."""
+"""pyqtgraph's legend, under the plot where it covers no curve, in as many columns as fit."""
+
+import html
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtWidgets import QGraphicsItem, QWidget
 
-from punt_gui.gui.plots.paint import colour_of, heat_image, pen_of, weight_of
-from punt_gui.plotting.figure import Figure, Series
+from punt_gui.gui.plots.items import Look, pen_of
+from punt_gui.gui.theme import GAP, TIGHT, colour_of
+from punt_gui.plotting.figure import HEAT_COLOURS, INK, Figure
+
+_SAMPLE = 20  # Pixels across, as pyqtgraph draws one.
+_SYMBOLS = {"area": ("s", 11), "marker": ("o", 11), "points": ("o", 7)}
+_HIDDEN_OPACITY = 0.4
 
 
-class Legend(QWidget):
-    def __init__(self) -> None:
-        super().__init__()
-        self._series: list[Series] = []
-        self._heat = ""
-        self._key: object = None
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+class LegendEntry(NamedTuple):
+    name: str
+    look: Look
 
-    def describe(self, figure: Figure) -> None:
-        series = [each for each in figure.series if each.in_legend]
-        heat = f"{figure.heat.high:.0%} {figure.heat.label.lower()}" if figure.heat else ""
-        key = [(each.name, each.colour, each.style) for each in series], heat
-        if key != self._key:
-            self._series, self._heat, self._key = series, heat, key
-            self._fit()
-            self.update()
 
-    def _places(self, width: int) -> list[QPointF]:
-        metrics, places, x, y = self.fontMetrics(), [], 0.0, 0.0
-        for series in self._series:
-            room = 2.2 * metrics.height() + metrics.horizontalAdvance(series.name)
-            if x and x + room > width:
-                x, y = 0, y + metrics.height()
-            places.append(QPointF(x + 6, y))
-            x += room
-        return places
+def legend_entries(figure: Figure) -> list[LegendEntry]:
+    if heat := figure.heat:
+        shares = np.linspace(0, heat.high, len(HEAT_COLOURS))
+        names = [f"{share:.0%}" for share in shares[:-1]] + [f"{heat.high:.0%} {heat.label.lower()}"]
+        return [LegendEntry(name, Look(colour, "area", 0, 1)) for name, colour in zip(names, HEAT_COLOURS, strict=True)]
+    return [LegendEntry(series.name, Look.of(series)) for series in figure.series if series.in_legend]
 
-    def _fit(self) -> None:
-        lowest = max((place.y() for place in self._places(self.width())), default=0)
-        self.setFixedHeight(int(lowest) + self.fontMetrics().height() + 2)
 
-    def resizeEvent(self, event: QEvent) -> None:
-        self._fit()
+class Legend(pg.LegendItem):
+    def __init__(self, widget: QWidget, entries: Sequence[LegendEntry], width: float) -> None:
+        metrics = widget.fontMetrics()
+        widths = [_SAMPLE + metrics.horizontalAdvance(entry.name) + 2 * TIGHT + GAP for entry in entries]
+        super().__init__(
+            frame=False,
+            horSpacing=TIGHT,
+            colCount=_columns_that_fit(widths, width),
+            labelTextColor=colour_of(widget, INK),
+            labelTextSize=f"{widget.font().pointSizeF()}pt",
+        )
+        self.names = [entry.name for entry in entries]
+        self.layout.setContentsMargins(0, 0, 0, 0)
+        self.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations, False)
+        for entry, needed in zip(entries, widths, strict=True):
+            self.addItem(_sample(widget, entry.look), html.escape(entry.name))
+            label = self.items[-1][1]
+            label.item.document().setDocumentMargin(0)
+            label.item.setTextWidth(min(needed, width) - _SAMPLE - TIGHT)
+            label.setText(label.text)
+            self.layout.setAlignment(label, Qt.AlignmentFlag.AlignVCenter)
+            label.setMaximumHeight(label.minimumHeight())
+        self.resize(self.layout.minimumSize())
 
-    def changeEvent(self, event: QEvent) -> None:
-        self._fit()
+    def name_at(self, scene_point: QPointF) -> str:
+        for name, parts in zip(self.names, self.items, strict=True):
+            if any(part.sceneBoundingRect().contains(scene_point) for part in parts):
+                return name
+        return ""
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        line, baseline = self.fontMetrics().height(), self.fontMetrics().ascent()
-        with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            if self._heat:
-                painter.drawText(QPointF(6, baseline), "0")
-                painter.drawImage(
-                    QRectF(line, line / 4, 2.5 * line, line / 2),
-                    heat_image(np.linspace(0, 1, 64)[None]),
-                )
-                painter.drawText(QPointF(3.8 * line, baseline), f"{self._heat}; lines: coverage")
-            for series, place in zip(self._series, self._places(self.width()), strict=True):
-                painter.setPen(self.palette().text().color())
-                painter.drawText(place + QPointF(1.6 * line, baseline), series.name)
-                middle, half = place + QPointF(0.7 * line, line / 2), QPointF(0.7 * line, 0)
-                painter.setBrush(colour_of(self, series.colour, max(series.opacity, 0.3)))
-                painter.setPen(Qt.PenStyle.NoPen)
-                if series.style == "area":
-                    painter.drawRect(QRectF(middle.x() - line / 2, middle.y() - line / 4, line, line / 2))
-                elif series.style in ("marker", "points"):
-                    radius = (5 if series.style == "marker" else 3) * weight_of(self)
-                    painter.drawEllipse(middle, radius, radius)
-                else:
-                    painter.setPen(pen_of(self, series))
-                    painter.drawLine(middle - half, middle + half)
+    def dim(self, hidden: set[str]) -> None:
+        for name, parts in zip(self.names, self.items, strict=True):
+            for part in parts:
+                part.setOpacity(_HIDDEN_OPACITY if name in hidden else 1)
+
+
+def _columns_that_fit(widths: list[int], room: float) -> int:
+    def total(columns: int) -> int:
+        return sum(max(widths[at::columns]) for at in range(columns))
+
+    return next((columns for columns in range(len(widths), 1, -1) if total(columns) <= room), 1)
+
+
+def _sample(widget: QWidget, look: Look) -> QGraphicsItem:
+    if look.style not in _SYMBOLS:
+        return pg.PlotCurveItem(pen=pen_of(widget, look), antialias=True)
+    symbol, size = _SYMBOLS[look.style]
+    brush = colour_of(widget, look.colour, max(look.opacity, 0.3))
+    return pg.ScatterPlotItem(symbol=symbol, size=size, pen=None, brush=brush, antialias=True)

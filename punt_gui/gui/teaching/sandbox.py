@@ -23,6 +23,10 @@ _SLIDERS = {
 }
 
 
+def sandbox_session(progress: Progress) -> Session:
+    return Session(simulate(Simulation()), keep=False)
+
+
 class Sandbox(QWidget):
     """Visible while the open study is a simulated one."""
 
@@ -41,9 +45,6 @@ class Sandbox(QWidget):
         self.setLayout(column(plain_label("Simulated scores", bold=True), form, self.verdict, gap=3))
         controller.opened.connect(self._follow)
         self._follow()
-
-    def session(self, progress: Progress) -> Session:
-        return Session(simulate(self._simulation), keep=False)
 
     def _change(self, field: str, value: Any) -> None:
         self._simulation = replace(self._simulation, **{field: value})

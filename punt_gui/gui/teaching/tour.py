@@ -1,26 +1,21 @@
 """The guided tour: a bar with each step's text, and a frame around what the step changed."""
 
-from typing import TYPE_CHECKING
-
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
+from punt_gui.gui.controller import Controller
 from punt_gui.gui.widgets.buttons import push_button
 from punt_gui.gui.widgets.layout import column, row
 from punt_gui.gui.widgets.text import plain_label
-from punt_gui.plotting.figure import ORANGE
 from punt_gui.session.tour import Step, plan_tour
-
-if TYPE_CHECKING:
-    from punt_gui.gui.window import Window
 
 
 class TourBar(QFrame):
     """The tour's settings are a detour: the user's own come back at its end, and are the ones that are saved."""
 
-    def __init__(self, window: "Window") -> None:
+    def __init__(self, controller: Controller, window: QWidget) -> None:
         super().__init__()
-        self._window, self._controller = window, window.controller
+        self._window, self._controller = window, controller
         self._steps: list[Step] = []
         self._at = 0
         self.title, self.text = plain_label(bold=True), plain_label(wrap=True)
@@ -34,7 +29,7 @@ class TourBar(QFrame):
         self.setLayout(layout)
         self.setFrameShape(QFrame.Shape.StyledPanel)
         self.pointer = QFrame(window)
-        self.pointer.setStyleSheet(f"border: 3px solid {ORANGE}; border-radius: 6px")
+        self.pointer.setProperty("role", "pointer")
         self.pointer.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._following = QTimer(self, interval=100)  # The target moves whenever the window is laid out anew.
         self._following.timeout.connect(self._point)
@@ -48,7 +43,7 @@ class TourBar(QFrame):
     def _begin(self, steps: list[Step]) -> None:
         self._steps = steps
         self._controller.session.start_detour()
-        self._window.views.bring_up("Explore")
+        self._controller.view_wanted.emit("Explore")
         self.show()
         self._following.start()
         self._go(0)

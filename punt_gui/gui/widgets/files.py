@@ -11,11 +11,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
+from punt_gui.core.progress import Progress
 from punt_gui.gui.widgets.buttons import push_button
 from punt_gui.gui.widgets.layout import row
 
 STUDIES = "Punt studies (*.punt)"
+STAMP = "stamp"  # A widget's property: words for the title of each plot saved from within it. The innermost counts.
 Mode = QFileDialog.FileMode
+Saver = Callable[[Path, Callable[[Progress], object]], None]  # Runs the writing of a file off the window's thread.
 
 
 def file_dialog(parent: QWidget, title: str, kinds: str = "", mode: Mode = Mode.ExistingFile) -> QFileDialog:

@@ -115,7 +115,7 @@ class ListingView(QTableView):
         return [(row, self._model.texts(row)) for row in range(first, last)]
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        palette, selection, metrics = self.palette(), self.selectionModel(), self.fontMetrics()
+        palette, selection, metrics = QApplication.palette(), self.selectionModel(), self.fontMetrics()
         height, width, current = (
             self.verticalHeader().defaultSectionSize(),
             self.viewport().width(),
@@ -129,6 +129,7 @@ class ListingView(QTableView):
         row_block.setAlphaF(0.04)
         self._painted = lines = self._visible()
         with QPainter(self.viewport()) as painter:
+            painter.fillRect(self.viewport().rect(), QApplication.palette().base())
             for row, texts in lines:
                 top = self.rowViewportPosition(row)
                 selected = not self._by_cell and selection.isSelected(self._model.index(row, 0))

@@ -19,3 +19,8 @@ def message_box(parent: QWidget, message: str, buttons: QMessageBox.StandardButt
 
 def show_problem(parent: QWidget, message: str) -> None:
     message_box(parent, message, QMessageBox.StandardButton.Ok)
+
+
+def show_facts(parent: QWidget, facts: dict[str, str]) -> None:
+    text = "\n\n".join(f"{name[0].upper()}{name[1:]}: {fact}" for name, fact in facts.items())
+    message_box(parent, text, QMessageBox.StandardButton.Ok).setIcon(QMessageBox.Icon.Information)

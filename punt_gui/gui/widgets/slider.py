@@ -39,7 +39,7 @@ class ValueSlider(QWidget):
         self.hint = Hint()
         self._label = plain_label(symbol, bold=True)
         line = row(self._label, self.slider, self.box)
-        line.setStretch(1, 5)
+        line.setStretch(1, 7)
         line.setStretch(2, 3)
         self.setLayout(column(line, self.hint, gap=0))
         self.slider.valueChanged.connect(lambda at: self.moved.emit(value_at(at / POSITIONS), self._gesture))
@@ -47,19 +47,14 @@ class ValueSlider(QWidget):
         self.slider.installEventFilter(self)
         self.box.installEventFilter(self)
 
-    def display(self, value: float, position: float, meaning: str, idle: str) -> None:
-        """`idle` is the reason if the value has no effect."""
+    def display(self, value: float, position: float, meaning: str) -> None:
         if self.value_at(self.slider.value() / POSITIONS) != value:
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(position * POSITIONS))
         if value != self._value or not self.box.isModified():
             self._value = value
             self._show_value()
-        for widget in (self._label, self.slider, self.box):
-            widget.setEnabled(not idle)
-        if self.hint.text() != (idle or meaning):
-            self.hint.setText(idle or meaning)
-            self.slider.setToolTip(idle or meaning)
+        self.hint.setText(meaning)
 
     def _show_value(self) -> None:
         if self.box.text() != (text := f"{self._value:.12g}"):

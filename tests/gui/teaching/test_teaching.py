@@ -23,21 +23,21 @@ def test_the_tour_sets_the_controls_points_and_gives_them_back(app):
 
 
 def test_the_sandbox_is_marked_and_shows_when_punting_stops_paying(app, tmp_path):
-    sandbox = app.window.sidebar.sandbox
+    sandbox = app.explore.sidebar.sandbox
     app.window.menus.actions["Sandbox with simulated scores"].trigger()
     app.settle()
     assert app.find("summary").text().startswith("Simulated")
     assert "Punting pays" in sandbox.verdict.text()
     QTest.keyClick(app.find("svm_skill"), Qt.Key.Key_Home)
-    app.explorer.plots.error.save(tmp_path / "plot.svg")
+    app.explore.plots.error.save(tmp_path / "plot.svg")
     app.settle()
     assert "does not pay" in sandbox.verdict.text()
     assert "(simulated)" in (tmp_path / "plot.svg").read_text()
-    tasks = app.window.views.bring_up("LRA tasks")
+    tasks = app.paper("LRA tasks")
     tasks.source.display("3pgk")
     tasks.source.picked.emit("3pgk")
     app.settle()
-    tasks.views["sweep"].save(tmp_path / "real.svg")
+    tasks.plots["sweep"].save(tmp_path / "real.svg")
     app.settle()
     assert "(simulated)" not in (tmp_path / "real.svg").read_text()
 
@@ -45,16 +45,16 @@ def test_the_sandbox_is_marked_and_shows_when_punting_stops_paying(app, tmp_path
 def test_presentation_mode_enlarges_and_returns(app):
     plain = app.find("rho1_value").font().pointSizeF()
     QTest.keyClick(app.window, Qt.Key.Key_F5)
-    assert (app.find("rho1_value").font().pointSizeF(), app.explorer.domains.isVisible()) == (1.5 * plain, False)
+    assert (app.find("rho1_value").font().pointSizeF(), app.inspect.domains.isVisible()) == (1.5 * plain, False)
     QTest.keyClick(app.window, Qt.Key.Key_F5)
-    assert (app.find("rho1_value").font().pointSizeF(), app.explorer.domains.isVisible()) == (plain, True)
+    assert (app.find("rho1_value").font().pointSizeF(), app.inspect.domains.isVisible()) == (plain, True)
 
 
 def test_a_sweep_is_saved_and_puts_the_setting_back(app, tmp_path, monkeypatch):
     monkeypatch.setattr(player, "FRAMES", 4)
     own, seen = app.session.settings, []
     app.controller.changed.connect(lambda: seen.append(app.controller.snapshot.settings.rho1))
-    app.window.sidebar.player.start(tmp_path / "sweep.gif")
+    app.explore.sidebar.player.start(tmp_path / "sweep.gif")
     app.qtbot.waitUntil((tmp_path / "sweep.gif").exists, timeout=60_000)
     app.settle()
     with Image.open(tmp_path / "sweep.gif") as animation:
@@ -66,7 +66,7 @@ def test_a_sweep_is_saved_and_puts_the_setting_back(app, tmp_path, monkeypatch):
 @pytest.mark.parametrize("ending", ["stop", "close", "open another", "move a slider"])
 def test_however_a_sweep_ends_the_chosen_setting_is_kept(app, small_file, ending):
     app.controller.adjust(rho1=0.0123)
-    play = app.window.sidebar.player.play
+    play = app.explore.sidebar.player.play
     click(play)
     app.qtbot.waitUntil(lambda: app.session.settings.rho1 != 0.0123)
     app.session.flag("=1+1", True)

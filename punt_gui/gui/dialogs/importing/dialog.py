@@ -82,7 +82,6 @@ class ImportDialog(QDialog):
         grid.addWidget(push_button("Copy", self._copy_command), 1, 2)
         strip = ProgressStrip(self.worker)
         strip.cancel.setText("Stop")
-        strip.cancel.setAutoDefault(False)
         strip.cancel.clicked.connect(self._show_stopped)
         bottom = QHBoxLayout()
         bottom.addWidget(push_button("Add files…", self._choose_files))

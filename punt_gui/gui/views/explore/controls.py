@@ -104,13 +104,13 @@ class Controls(QWidget):
         for place, (field, rho) in enumerate((("rho1", settings.rho1), ("rho2", settings.rho2))):
             slot = self._slot(place)
             meaning = f"How freely the {scorer_title(slot)} answers{' the rest' * place}."
-            self.sliders[field].display(rho, session.surface.position_of(slot, rho), meaning, idle.get(field, ""))
+            self.sliders[field].display(rho, session.surface.position_of(slot, rho), meaning)
         meaning = (
             "0 is their ratio, 1 their difference."
             if settings.beta_family == "power"
             else "The ratio of −ln(β·score ÷ highest)."
         )
-        self.sliders["beta"].display(settings.beta, settings.beta, meaning, idle.get("beta", ""))
+        self.sliders["beta"].display(settings.beta, settings.beta, meaning)
         state = [getattr(settings, switch.field) for switch in self.switches], settings.lra, idle
         if state == self._shown:
             return

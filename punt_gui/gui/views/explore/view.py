@@ -1,23 +1,16 @@
-"""The main view: the plots above, and the domains beside their inspectors below."""
+"""The Explore view: the controls, the present figures and the plots."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter
+from PySide6.QtWidgets import QWidget
 
 from punt_gui.gui.controller import Controller
+from punt_gui.gui.views.explore.headline import HeadlinePanel
 from punt_gui.gui.views.explore.plots import PlotsPanel
-from punt_gui.gui.views.inspect.domains import DomainsPanel
-from punt_gui.gui.views.registry import INSPECTORS, PanelTabs
+from punt_gui.gui.views.explore.sidebar import Sidebar
+from punt_gui.gui.widgets.layout import card, column, row
 
 
-class Explorer(QSplitter):
+class ExploreView(QWidget):
     def __init__(self, controller: Controller) -> None:
-        super().__init__(Qt.Orientation.Vertical)
-        self.plots, self.domains = PlotsPanel(controller), DomainsPanel(controller)
-        self.inspectors = PanelTabs(controller, "Inspectors", INSPECTORS)
-        self.below = QSplitter()
-        self.below.addWidget(self.domains)
-        self.below.addWidget(self.inspectors)
-        self.below.setSizes([5200, 5400])
-        self.addWidget(self.plots)
-        self.addWidget(self.below)
-        self.setSizes([5700, 4300])
+        super().__init__()
+        self.sidebar, self.headline, self.plots = Sidebar(controller), HeadlinePanel(controller), PlotsPanel(controller)
+        self.setLayout(row(card(self.sidebar), column(card(self.headline), self.plots, stretch=1), stretch=1))

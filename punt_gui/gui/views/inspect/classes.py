@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.plots.figure_view import FigureView
+from punt_gui.gui.plots.board import PlotBoard
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.widgets.buttons import ComboBox, tool_button
 from punt_gui.gui.widgets.layout import column, row
@@ -30,16 +30,17 @@ class ClassesPanel(Panel):
         self.table.chosen.connect(self._choose)
         self.stage = ComboBox("Whose cutoff", {})
         self.stage.picked.connect(lambda _: controller.refresh())
-        self.view = FigureView(controller.write, self.stage)
-        self.view.canvas.setCursor(Qt.CursorShape.SizeHorCursor)
-        self.view.canvas.dragged.connect(self._dragged)
+        self.board = PlotBoard(controller.write)
+        self.view = self.board.add("class", 0, 0)
+        self.view.draggable, self.view.cursor_shape = True, Qt.CursorShape.SizeHorCursor
+        self.view.dragged.connect(self._dragged)
         self.cutoff, self.punts, self.state = QLineEdit(), QCheckBox("Always punt"), Hint()
         self.cutoff.setAccessibleName("This class's cutoff")
         self.cutoff.editingFinished.connect(self._typed)
         self.punts.clicked.connect(lambda on: self._override(None) if on else self._reset())
         self.reset = tool_button("Reset", self._reset, "Let this class's cutoff follow ρ again")
-        self._edits = row(self.cutoff, self.punts, self.reset)
-        layout = row(self.table, column(self.view, self._edits, self.state, stretch=0, gap=2))
+        self._edits = row(self.stage, self.cutoff, self.punts, self.reset)
+        layout = row(self.table, column(self.board, self._edits, self.state, stretch=0, gap=2))
         layout.setStretch(0, 2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
@@ -58,12 +59,10 @@ class ClassesPanel(Panel):
         thresholded = snapshot.surface.scorers[slot]
         known = code in thresholded.study.known_classes[slot]
         self._subject = (thresholded, code) if known else None
-        for widget in (self.view.canvas, self.view.legend):
-            widget.setVisible(known)
+        self.board.setVisible(known)
         for editor in (self.cutoff, self.punts, self.reset):
             editor.setEnabled(known)
         if not known:
-            self.view.set_title(truth.names[code])
             self.cutoff.clear()
             self.state.setText("This scorer does not know this class.")
             return

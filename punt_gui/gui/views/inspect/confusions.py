@@ -3,7 +3,7 @@
 from PySide6.QtGui import QColor
 
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.plots.paint import colour_of
+from punt_gui.gui.theme import colour_of
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.widgets.buttons import ComboBox
 from punt_gui.gui.widgets.layout import column, row

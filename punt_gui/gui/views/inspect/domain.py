@@ -5,14 +5,14 @@ from PySide6.QtGui import QDesktopServices
 from PySide6.QtWidgets import QCheckBox, QLineEdit
 
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.plots.paint import colour_of
+from punt_gui.gui.theme import colour_of
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.widgets.buttons import tool_button
 from punt_gui.gui.widgets.layout import column, row
 from punt_gui.gui.widgets.listing_view import ListingView
 from punt_gui.gui.widgets.text import Hint, plain_label
 from punt_gui.inspection.explanation import explain
-from punt_gui.plotting.figure import GREEN
+from punt_gui.plotting.figure import RIGHT
 from punt_gui.session.session import Snapshot
 from punt_gui.study.web_pages import web_page
 
@@ -26,7 +26,7 @@ class DomainPanel(Panel):
         self.link = tool_button("", self._open_page, "Open this domain's page in the browser")
         self.sentence = Hint(lines=3, faint=False)
         self.evidence = ListingView("Each scorer's best classes")
-        self.evidence.tint = lambda row, column, text: colour_of(self, GREEN, 0.25) if text.endswith("(true)") else None
+        self.evidence.tint = lambda row, column, text: colour_of(self, RIGHT, 0.25) if text.endswith("(true)") else None
         self.flag, self.note, self.label = QCheckBox("Flag"), QLineEdit(placeholderText="Note"), QLineEdit()
         self.note.setAccessibleName("Note on this domain")
         self.label.setAccessibleName("This domain's true class")

@@ -7,7 +7,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit
 
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.plots.paint import colour_of
+from punt_gui.gui.theme import colour_of
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.widgets.buttons import ComboBox, tool_button
 from punt_gui.gui.widgets.files import ask_to_save
@@ -16,7 +16,7 @@ from punt_gui.gui.widgets.listing_view import ListingView
 from punt_gui.gui.widgets.text import Hint
 from punt_gui.inspection.domains import domain_listing
 from punt_gui.inspection.selection import KINDS, RESULTS, Selection
-from punt_gui.plotting.figure import GREEN, WRONG
+from punt_gui.plotting.figure import RIGHT, WRONG
 from punt_gui.session.session import Snapshot
 from punt_gui.study.scorer_names import scorer_tag
 from punt_gui.study.store.tsv import write_tsv
@@ -67,7 +67,7 @@ class DomainsPanel(Panel):
 
     def _tint(self, row: int, column: int, text: str) -> QColor | None:
         if column == 4 and text not in ("right", "unanswered"):
-            return colour_of(self, GREEN if text.endswith("fixed") else WRONG, 0.35 if "," in text else 0.16)
+            return colour_of(self, RIGHT if text.endswith("fixed") else WRONG, 0.35 if "," in text else 0.16)
         return None
 
     def _choose(self, domain: int) -> None:

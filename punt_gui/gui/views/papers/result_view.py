@@ -1,80 +1,63 @@
-"""Some figures and tables, side by side."""
+"""An experiment's figures, over its tables."""
 
 from math import ceil
-from typing import Any
 
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
 from punt_gui.experiments.registry import Result
-from punt_gui.gui.plots.figure_view import FigureView, Saver
-from punt_gui.gui.widgets.buttons import tool_button
-from punt_gui.gui.widgets.files import ask_to_save
-from punt_gui.gui.widgets.layout import column, row
-from punt_gui.gui.widgets.listing_view import ListingView
-from punt_gui.gui.widgets.text import plain_label
-from punt_gui.plotting.table import Table
-from punt_gui.study.store.tsv import write_tsv
+from punt_gui.gui.plots.board import Cell, PlotBoard
+from punt_gui.gui.theme import GAP
+from punt_gui.gui.widgets.files import Saver
+from punt_gui.gui.widgets.layout import card, column
+from punt_gui.gui.widgets.table_view import TableView
 
-FIGURE_LINES = 14  # The figures' height, against the tables' in lines.
-TABLES_IN_A_ROW = 3  # More go into two rows.
-
-
-class TableView(QWidget):
-    """A small table with its title and a button that saves it."""
-
-    def __init__(self, saver: Saver) -> None:
-        super().__init__()
-        self._saver, self.table = saver, Table("", (), ())
-        self._title, self.listing = plain_label(bold=True), ListingView("Results")
-        self._title.setWordWrap(True)
-        save = tool_button("Save", self._ask_where, "Save this table")
-        self.setLayout(column(row(self._title, save, stretch=0), self.listing, stretch=1, gap=0))
-
-    def draw(self, table: Table) -> None:
-        self.table = table
-        self._title.setText(table.title)
-        self.listing.setAccessibleName(table.title)
-        self.listing.show_table(table)
-
-    def _ask_where(self) -> None:
-        table = self.table
-        ask_to_save(
-            self,
-            "Save table",
-            "Table (*.tsv)",
-            "table",
-            lambda path: self._saver(path, lambda _: write_tsv(path, table.header, table.rows)),
-        )
+_FIGURE_LINES = 16  # The figures' height, against the tables' in lines.
+_LINES_AROUND_A_TABLE = 5  # For its title, its header and its card.
 
 
 class ResultView(QWidget):
-    """Views are made as needed and then reused."""
+    """Plots and tables are made as they are needed, and then reused."""
 
     def __init__(self, saver: Saver) -> None:
         super().__init__()
         self._saver = saver
-        self.figures: list[FigureView] = []
+        self.board = PlotBoard(saver)
         self.tables: list[TableView] = []
-        self._figure_row, self._table_grid = row(), QGridLayout()
-        self._column = column(self._figure_row, self._table_grid)
+        self._cards: list[QFrame] = []
+        self._table_grid = QGridLayout()
+        self._table_grid.setSpacing(GAP)
+        self._column = column(self.board, self._table_grid)
         self.setLayout(self._column)
 
     def draw(self, result: Result) -> None:
-        while len(self.figures) < len(result.figures):
-            self.figures.append(FigureView(self._saver))
-            self._figure_row.addWidget(self.figures[-1], 1)
-        self.tables += [TableView(self._saver) for _ in result.tables[len(self.tables) :]]
-        n_rows = 1 if len(result.tables) <= TABLES_IN_A_ROW else 2
-        n_columns = max(1, ceil(len(result.tables) / n_rows))
-        for place, table in enumerate(self.tables):
-            self._table_grid.addWidget(table, *divmod(place, n_columns))
-            self._table_grid.setColumnStretch(place, int(place < n_columns))
-        kinds: Any = (self.figures, result.figures), (self.tables, result.tables)
-        for views, parts in kinds:
-            for place, view in enumerate(views):
-                view.setVisible(place < len(parts))
-                if place < len(parts):
-                    view.draw(parts[place])
-        self._column.setStretch(0, FIGURE_LINES * bool(result.figures))
-        lines = [len(table.rows) + 3 for table in result.tables]  # With the title, the header and a margin.
-        self._column.setStretch(1, min(n_rows * max(lines, default=0), FIGURE_LINES))
+        self._draw_figures(result)
+        n_rows = self._draw_tables(result)
+        lines = max((len(table.rows) + _LINES_AROUND_A_TABLE for table in result.tables), default=0)
+        self._column.setStretch(0, _FIGURE_LINES * bool(result.figures))
+        self._column.setStretch(1, min(n_rows * lines, _FIGURE_LINES + 4))
+
+    def _draw_figures(self, result: Result) -> None:
+        stacked = not any(figure.x.label for figure in result.figures)  # Bars with no axis need the whole width.
+        cells = {}
+        for at, figure in enumerate(result.figures):
+            name = f"result{at}"
+            cells[name] = Cell(at, 0) if stacked else Cell(0, at)
+            plot = self.board.plots.get(name) or self.board.add(name, *cells[name][:2])
+            if plot.figure and plot.figure.title != figure.title:
+                plot.forget_choices()
+            plot.draw(figure)
+        self.board.place(cells)
+        self.board.setVisible(bool(cells))
+
+    def _draw_tables(self, result: Result) -> int:
+        """Gives the number of rows of tables."""
+        while len(self.tables) < len(result.tables):
+            self.tables.append(TableView(self._saver))
+            self._cards.append(card(self.tables[-1], GAP))
+        n_columns = 2 if len(result.tables) > 2 else 1
+        for at, frame in enumerate(self._cards):
+            self._table_grid.addWidget(frame, *divmod(at, n_columns))
+            frame.setVisible(at < len(result.tables))
+        for view, table in zip(self.tables, result.tables, strict=False):
+            view.draw(table)
+        return ceil(len(result.tables) / n_columns)

@@ -3,8 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
+from PySide6.QtWidgets import QCheckBox, QStackedWidget
 
 from punt_gui.core.progress import Progress, silent
 from punt_gui.experiments.lra.auc import Roc
@@ -13,18 +12,34 @@ from punt_gui.experiments.lra.sources import BUNDLED, bundled_roc, has_neighbour
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.dialogs.roc import RocDialog
 from punt_gui.gui.jobs.worker import Worker
-from punt_gui.gui.plots.figure_view import STAMP, FigureView
+from punt_gui.gui.plots.board import Cell, PlotBoard
+from punt_gui.gui.theme import PAD
 from punt_gui.gui.views.panel import Panel
-from punt_gui.gui.views.papers.result_view import TableView
-from punt_gui.gui.widgets.buttons import ComboBox, push_button
-from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.views.shared_controls import BetaSlider, family_switch, neighbours_switch
+from punt_gui.gui.widgets.buttons import ComboBox, icon_button
+from punt_gui.gui.widgets.empty_state import EmptyState
+from punt_gui.gui.widgets.files import STAMP
+from punt_gui.gui.widgets.layout import card, column, group, row
 from punt_gui.gui.widgets.progress import ProgressStrip
-from punt_gui.gui.widgets.text import Hint
+from punt_gui.gui.widgets.side_card import SideCard, section
+from punt_gui.gui.widgets.table_view import TableView
+from punt_gui.gui.widgets.text import Hint, plain_label
 from punt_gui.plotting.table import Table
 from punt_gui.session.session import Snapshot
 
 QUICK_TRIALS = 100_000  # Up to this many, summed over scorers, a step of β takes less than a frame.
 STUDY, OPENED = "study", "opened"
+_ABOUT = (
+    "Kaján et al. (2006). The likelihood ratio approximation (LRA) scores a domain by its nearest positive "
+    "against its nearest negative."
+)
+_CELLS = {
+    "curve": Cell(0, 0, columns=3),
+    "scatter": Cell(0, 3, columns=3),
+    "tasks": Cell(1, 0, columns=2),
+    "cumulative": Cell(1, 2, columns=2),
+    "sweep": Cell(1, 4, columns=2),
+}
 
 
 class _Frame(NamedTuple):
@@ -42,41 +57,55 @@ class RocPanel(Panel):
         self._opened: Roc | None = None
         self._frame: _Frame | None = None
         self._wanted: object = None
-        self.source, self.scorer, self.task = (ComboBox(name, {}) for name in ("Tasks", "Scorer", "Task"))
+        self.source, self.scorer, self.task = (ComboBox(name, {}, fills=True) for name in ("Tasks", "Scorer", "Task"))
         self.every = QCheckBox("All")
         self.every.setToolTip("Draw every task's curve")
-        self.about, self.table = Hint(), TableView(controller.write)
-        self.views = {
-            name: FigureView(controller.write, *[self.every] * (name == "curve")) for name in RocFigures._fields
+        self.about, self.table, self.beta = Hint(), TableView(controller.write), BetaSlider(controller, "tasks_beta")
+        self.board = PlotBoard(controller.write)
+        self.plots = {
+            name: self.board.add(name, 0, 0, *[self.every] * (name == "curve")) for name in RocFigures._fields
         }
+        self.board.place(_CELLS)
+        self.refusal = EmptyState("flask", "This study has no LRA tasks", "")
         for signal in (self.source.picked, self.scorer.picked, self.task.picked, self.every.toggled):
             signal.connect(lambda _: self.draw(controller.snapshot))
         self.table.listing.chosen.connect(lambda at, _: self._pick(self.scorer, at))
-        self.views["tasks"].canvas.dragged.connect(self._pick_nearest_task)
-        self.views["sweep"].canvas.dragged.connect(self._set_beta)
+        for name, follow in (("tasks", self._pick_nearest_task), ("sweep", self._set_beta)):
+            self.plots[name].draggable = True
+            self.plots[name].dragged.connect(follow)
         self.worker.failed.connect(self._show_refusal)
-        self._plots = QWidget()
-        policy = self._plots.sizePolicy()
-        policy.setRetainSizeWhenHidden(True)
-        self._plots.setSizePolicy(policy)
-        grid = QGridLayout(self._plots)
-        grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(4)
-        for at, view in enumerate((*self.views.values(), self.table)):
-            grid.addWidget(view, *divmod(at, 3))
-            grid.setRowStretch(at // 3, 1)
-            grid.setColumnStretch(at % 3, 1)
-        for name in ("tasks", "sweep"):
-            self.views[name].canvas.setCursor(Qt.CursorShape.CrossCursor)
-        top = row(self.source, self.scorer, self.task, push_button("Open tasks…", self.ask_for_tasks))
-        top.addStretch()
-        top.addWidget(ProgressStrip(self.worker))
-        self.setLayout(column(top, self.about, self._plots, stretch=2, gap=3))
+        controller.edited.connect(self._follow_beta)
+        self._lay_out()
+        self._follow_beta()
+
+    def _lay_out(self) -> None:
+        open_tasks = icon_button("folder-open", self.ask_for_tasks, "Open tasks from files")
+        switches = family_switch(self.controller, "tasks_"), neighbours_switch(self.controller, "tasks_")
+        self._choices = group(section("Scorer and task", self.scorer, self.task))
+        side = column(
+            plain_label(_ABOUT, wrap=True, role="caption"),
+            section("Tasks", row(self.source, open_tasks, stretch=0), self.about),
+            self._choices,
+            section("The LRA", self.beta, *switches),
+            ProgressStrip(self.worker, narrow=True),
+            self.table,
+            stretch=5,
+            gap=PAD,
+        )
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.board)
+        self._pages.addWidget(card(self.refusal))
+        self.setLayout(row(SideCard(side), self._pages, stretch=1))
+
+    def _follow_beta(self) -> None:
+        if self.isVisible() or not self._frame:
+            self.beta.follow(self.controller.session.settings)
 
     def draw(self, snapshot: Snapshot) -> None:
         study, truth, settings = snapshot.surface.study, snapshot.surface.truth, snapshot.settings
         sources = {STUDY: "This study's families"} if has_neighbours(study) else {}
-        self.source.offer(sources | {BUNDLED: "3PGK (bundled)"} | ({OPENED: "Opened tasks"} if self._opened else {}))
+        self._follow_beta()
+        self.source.offer({BUNDLED: "3PGK (bundled)"} | sources | ({OPENED: "Opened tasks"} if self._opened else {}))
         source, opened, old, every = self.source.value, self._opened, self._frame, self.every.isChecked()
         origin = {STUDY: truth, OPENED: opened}.get(source, source)
         scorer, task = self.scorer.value, self.task.value
@@ -114,21 +143,23 @@ class RocPanel(Panel):
             self.task.offer(dict(enumerate(roc.tasks.names)))
             self.scorer.display(frame.plots.scorer)
             self.task.display(frame.task)
-            self.about.setText(f"{len(roc.tasks):,} tasks: {roc.tasks.about}.")
+            self.about.setText(f"{len(roc.tasks):,} tasks: {roc.tasks.about}.", shrink=True)
             self._offer_choices(True)
             self.setProperty(STAMP, None if self.source.value == STUDY else "")
-        for view, figure in zip(self.views.values(), frame.figures, strict=True):
-            view.draw(figure)
+        for plot, figure in zip(self.plots.values(), frame.figures, strict=True):
+            plot.draw(figure)
         self.table.draw(frame.table)
 
     def _offer_choices(self, shown: bool) -> None:
-        self._plots.setVisible(shown)
-        self.task.setVisible(shown)
+        self._pages.setCurrentIndex(0 if shown else 1)
+        self._choices.setVisible(shown)
+        self.table.setVisible(shown)
         self.scorer.setVisible(shown and self.scorer.count() > 1)
 
     def _show_refusal(self, cause: str) -> None:
         self._frame = None
-        self.about.setText(f"Not possible on this study: {cause}. The bundled 3PGK tasks are in the list above.")
+        self.about.setText("", shrink=True)
+        self.refusal.text.setText(f"{cause[0].upper()}{cause[1:]}. Choose the bundled 3PGK tasks on the left.")
         self._offer_choices(False)
 
     def _pick(self, choice: ComboBox, at: int) -> None:

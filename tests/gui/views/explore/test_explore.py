@@ -14,7 +14,8 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdi
 
 import punt_gui
 from punt_gui.experiments.registry import EXPERIMENTS
-from punt_gui.gui.views.registry import INSPECTORS, VIEWS
+from punt_gui.gui.views.inspect.view import INSPECTORS
+from punt_gui.gui.views.registry import VIEWS
 from punt_gui.session import session as session_module
 from punt_gui.study.store.bundled import bundled_studies
 from tests.gui.gestures import LEFT, assert_headline_is_evaluate, click, drag, type_in
@@ -34,7 +35,7 @@ def test_every_control_redraws(app):
     def picture():
         app.settle()
         assert_headline_is_evaluate(app)
-        return app.explorer.plots.error.canvas.grab().toImage()
+        return app.explore.plots.error.canvas.grab().toImage()
 
     seen = picture()
     switches = (
@@ -96,7 +97,7 @@ def test_an_idle_control_is_disabled_and_says_why(app):
 
 def test_dragging_in_plots_sets_the_sliders_and_hover_gives_figures(app):
     click(app.find("thresholds_single"))
-    plots, curve = app.explorer.plots, app.session.surface.curves["nn-first"]
+    plots, curve = app.explore.plots, app.session.surface.curves["nn-first"]
     canvas, at = plots.error.canvas, len(curve.coverage) * 3 // 4
     drag(canvas, canvas.pixel_of(0.3, 0.1).toPoint(), canvas.pixel_of(curve.coverage[at], curve.error[at]).toPoint())
     assert (app.outcome.coverage, app.outcome.error) == pytest.approx((curve.coverage[at], curve.error[at]), abs=0.01)
@@ -108,21 +109,21 @@ def test_dragging_in_plots_sets_the_sliders_and_hover_gives_figures(app):
 
 def test_pins_overlays_and_bands(app, tmp_path):
     def names():
-        return [series.name for series in app.explorer.plots.error.canvas.figure.series]
+        return [series.name for series in app.explore.plots.error.figure.series]
 
-    click(app.explorer.plots.pin)
+    click(app.explore.plots.pin)
     click(app.find("thresholds_single"))
     punt_gui.save_study(small_study(seed=1), tmp_path / "other.punt")
-    app.window.menus.overlay(tmp_path / "other.punt")
+    app.window.menus.studies.overlay(tmp_path / "other.punt")
     app.qtbot.waitUntil(lambda: "NN alone, 95% band" in names(), timeout=60_000)
     app.settle()
     assert {"NN → SVM, class-specific", "other: SVM alone"} <= set(names())
-    click(app.explorer.plots.unpin)
+    click(app.explore.plots.unpin)
     assert "other: SVM alone" not in names()
 
 
 def test_saving_plots(app, tmp_path):
-    plots = app.explorer.plots
+    plots = app.explore.plots
     for view, name in (
         (plots.error, "a.png"),
         (plots.heat, "b.svg"),
@@ -183,11 +184,11 @@ def test_every_view_opens_and_everything_has_a_name(drive, small, shape):
     labels = replace(small.labels, splits=splits.get(shape, small.labels.splits))
     app = drive(replace(small.with_scorers(lacking), labels=labels))
     for entry in INSPECTORS:
-        assert app.explorer.inspectors.bring_up(entry.title)
+        assert app.inspect.inspectors.bring_up(entry.title)
     for entry in VIEWS:
         assert app.window.views.bring_up(entry.title)
         app.settle()
-    experiments = app.window.views.bring_up("Experiments")
+    experiments = app.paper("Punting experiments")
     for _ in EXPERIMENTS:
         QTest.keyClick(experiments.choice, Qt.Key.Key_Down)
         app.settle()

@@ -18,11 +18,11 @@ from tests.samples import read_rows, write_plain_files
 
 
 def listed(app):
-    return list(app.explorer.domains.table.listing.rows())
+    return list(app.inspect.domains.table.listing.rows())
 
 
 def test_filter_sort_copy_and_export(app, tmp_path):
-    panel = app.explorer.domains
+    panel = app.inspect.domains
     table = panel.table
     QTest.keyClick(panel.result, Qt.Key.Key_Down)
     assert len(listed(app)) == app.outcome.wrong > 0
@@ -44,15 +44,14 @@ def test_the_last_change_shows_what_it_fixed_and_broke(app):
     QTest.keyClick(app.find("rho2"), Qt.Key.Key_End)
     broken = app.outcome.wrong - before.wrong
     assert (
-        f"{app.outcome.answered - before.answered - broken} fixed, {broken} broken"
-        in app.explorer.domains.status.text()
+        f"{app.outcome.answered - before.answered - broken} fixed, {broken} broken" in app.inspect.domains.status.text()
     )
     assert sum(row[4] == "wrong, broken" for row in listed(app)) == broken > 0
 
 
 def test_a_selection_in_one_panel_filters_the_others(app):
     QTest.keyClick(app.find("rho1"), Qt.Key.Key_End)
-    tabs = app.explorer.inspectors
+    tabs = app.inspect.inspectors
     mistakes = tabs.bring_up("Mistakes").table
     click_cell(mistakes, 1)
     assert len(listed(app)) == list(mistakes.listing.rows())[1][1] > 0
@@ -64,12 +63,12 @@ def test_a_selection_in_one_panel_filters_the_others(app):
 
 
 def test_overriding_a_cutoff(app):
-    panel = app.explorer.inspectors.bring_up("Classes")
+    panel = app.inspect.inspectors.bring_up("Classes")
     click_cell(panel.table, 0)
     type_in(panel.cutoff, "1e-300")
     assert not any(row[2:4] == ("a.1.1", "NN") for row in listed(app))
-    canvas = panel.view.canvas
-    drag(canvas, QPoint(canvas.width() // 2, 20), QPoint(canvas.width() - 2, 20))
+    x = panel.view.figure.x
+    drag(panel.board.viewport(), panel.view.pixel_of((x.low + x.high) / 2, 0), panel.view.pixel_of(x.high, 0))
     assert app.session.settings.overrides[0].cutoff > 0.1
     assert any(row[2:4] == ("a.1.1", "NN") for row in listed(app))
     click(panel.punts)
@@ -80,8 +79,8 @@ def test_overriding_a_cutoff(app):
 
 
 def test_notes_are_on_disk_without_closing_and_stay_text(app, small_file):
-    panel = app.explorer.inspectors.bring_up("Why")
-    click_cell(app.explorer.domains.table, 0)
+    panel = app.inspect.inspectors.bring_up("Why")
+    click_cell(app.inspect.domains.table, 0)
     click(panel.flag)
     type_in(panel.note, "<i>odd</i>")
     type_in(panel.label, "b.1.2")
@@ -108,14 +107,14 @@ def test_a_reference_is_corrected_among_the_neighbours_and_restored_in_the_list(
     app.settle()
     app.window.menus.policies.compare(tmp_path / "p.json")
     app.settle()
-    before, panel = app.outcome.to_json(), app.explorer.inspectors.bring_up("Neighbours")
+    before, panel = app.outcome.to_json(), app.inspect.inspectors.bring_up("Neighbours")
     click_cell(panel.hits, 0)
     reference, own, _ = next(panel.hits.listing.rows())
     type_in(panel.label, "a.0.1")
     app.settle()
     assert (next(panel.hits.listing.rows())[:2], listed(app)[0][2]) == ((reference, "a.0.1"), "a.0.1")
     assert "old class stays in the scores of the SVM" in app.window.statusBar().currentMessage()
-    assert f"0 fixed, {app.outcome.wrong - before['wrong']} broken" in app.explorer.domains.status.text()
+    assert f"0 fixed, {app.outcome.wrong - before['wrong']} broken" in app.inspect.domains.status.text()
     assert_headline_is_evaluate(app)
 
     app.window.menus.actions["Correct labels"].trigger()
@@ -133,15 +132,15 @@ def test_a_reference_is_corrected_among_the_neighbours_and_restored_in_the_list(
 
 def test_the_window_follows_its_study_and_saves_over_none_of_its_files(app, small, small_file, tmp_path):
     moved = small_file.rename(tmp_path / "moved.punt")
-    click(app.explorer.inspectors.bring_up("Why").flag)
+    click(app.inspect.inspectors.bring_up("Why").flag)
     app.qtbot.waitUntil(lambda: app.window.windowTitle() == "moved — Punt", timeout=30_000)
     labels, notes = write_plain_files(small, tmp_path)[0], tmp_path / "moved.punt.notes.json"
     writers = (
-        app.window.menus.export_notes,
+        app.window.menus.studies.export_notes,
         app.window.menus.policies.report,
-        app.explorer.domains.export,
-        app.explorer.plots.error.save,
-        app.window.sidebar.player.start,
+        app.inspect.domains.export,
+        app.explore.plots.error.save,
+        app.explore.sidebar.player.start,
         partial(app.window.menus.policies.write, save_policy),
     )
     for path in (moved, notes, labels):
@@ -157,7 +156,7 @@ def test_the_window_follows_its_study_and_saves_over_none_of_its_files(app, smal
 def test_work_that_cannot_be_saved_is_not_dropped_without_asking(app, small_file):
     notes = small_file.with_name("small.punt.notes.json")
     notes.mkdir()
-    click(app.explorer.inspectors.bring_up("Why").flag)
+    click(app.inspect.inspectors.bring_up("Why").flag)
     assert not app.window.close()
     box = app.window.findChild(QMessageBox)
     assert "not saved" in box.text()
@@ -173,13 +172,13 @@ def test_attached_sequences_give_alignments_and_come_back(drive, small, small_fi
     app.choose_file(tmp_path / "a.fa")
     app.window.close()
     app = drive(small_file)
-    panel = app.explorer.inspectors.bring_up("Neighbours")
+    panel = app.inspect.inspectors.bring_up("Neighbours")
     app.qtbot.waitUntil(lambda: "MKVLAAGIVG" in panel.alignments.toPlainText(), timeout=60_000)
-    assert app.explorer.inspectors.bring_up("Why").description.text() == "Some globin"
+    assert app.inspect.inspectors.bring_up("Why").description.text() == "Some globin"
 
 
 def test_tune_save_apply_compare_and_report(app, small, punt, tmp_path):
-    app.window.sidebar.tune.click()
+    app.explore.sidebar.tune.click()
     app.settle()
     dialog = app.window.findChild(TuneDialog)
     dialog.target.setValue(10)
@@ -207,7 +206,7 @@ def test_tune_save_apply_compare_and_report(app, small, punt, tmp_path):
     app.settle()
     app.window.menus.policies.compare(tmp_path / "p.json")
     app.settle()
-    assert "against the policy: 0 fixed, 0 broken" in app.explorer.domains.status.text()
+    assert "against the policy: 0 fixed, 0 broken" in app.inspect.domains.status.text()
     app.window.menus.policies.report(tmp_path / "r.html")
     app.settle()
     assert "took no part in the choice" in (tmp_path / "r.html").read_text()

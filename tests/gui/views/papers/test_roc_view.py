@@ -14,7 +14,7 @@ def view(qtbot):
     def open_on(study):
         window = punt_gui.show(study)
         qtbot.addWidget(window)
-        panel = window.views.bring_up("LRA tasks")
+        panel = window.views.bring_up("Papers").bring_up("LRA tasks")
         qtbot.waitUntil(lambda: not panel.worker.busy)
         return window, panel
 
@@ -31,7 +31,7 @@ def test_the_view_follows_beta_while_the_lra_is_off_for_punting(view, small, qtb
     qtbot.waitUntil(lambda: not panel.worker.busy)
     result = punt_gui.roc(small)
     assert panel.table.table == result.table(0.7) != result.table(0)
-    assert panel.views["sweep"].canvas.figure.series[-1].x.tolist() == [0.7]
+    assert panel.plots["sweep"].figure.series[-1].x.tolist() == [0.7]
     window.views.bring_up("Explore")
     assert not slider.isEnabled()
 
@@ -39,17 +39,17 @@ def test_the_view_follows_beta_while_the_lra_is_off_for_punting(view, small, qtb
 def test_a_study_with_no_neighbours_shows_3pgk_and_clicks_choose_task_and_beta(view, small, qtbot):
     window, panel = view(small.with_scorers({"nn": None}))
     assert [row[0] for row in panel.table.table.rows] == ["sw", "blast", "la", "lzw", "ppm"]
-    canvas, result = panel.views["tasks"].canvas, punt_gui.roc("3pgk")
+    canvas, result = panel.plots["tasks"].canvas, punt_gui.roc("3pgk")
     worst = result.auc().argmin()
     place = canvas.pixel_of(result.auc()[worst], result.auc_lra()[worst]).toPoint()
     qtbot.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=place)
-    assert panel.views["scatter"].canvas.figure.caption.startswith(result.tasks.names[worst])
-    canvas = panel.views["sweep"].canvas
+    assert panel.plots["scatter"].figure.caption.startswith(result.tasks.names[worst])
+    canvas = panel.plots["sweep"].canvas
     qtbot.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=canvas.pixel_of(0.5, 0.9).toPoint())
     assert window.controller.session.settings.beta == pytest.approx(0.5, abs=0.01)
     panel.table.listing.chosen.emit(3, 0)
     qtbot.waitUntil(lambda: not panel.worker.busy)
-    assert panel.views["cumulative"].canvas.figure.title.startswith("Mean AUC 0.774")
+    assert panel.plots["cumulative"].figure.title.startswith("Mean AUC 0.774")
 
 
 def test_tasks_open_from_files_and_a_refusal_stays_in_the_dialog(view, small, qtbot, tmp_path):

@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from punt_gui.core.progress import Progress
+from punt_gui.gui.actions.opening import Opener
 from punt_gui.gui.widgets.files import ask_to_open, ask_to_save
 from punt_gui.predicting.predictions import evaluate_policy
 from punt_gui.session.session import ComparedAnswers
@@ -12,25 +12,27 @@ from punt_gui.study.policy import Policy, cutoffs_only
 from punt_gui.study.store.policy_file import export_cutoffs, load_policy, save_policy
 from punt_gui.study.tuned import Tuned
 
-if TYPE_CHECKING:
-    from punt_gui.gui.window import Window
-
 _POLICIES = "Policies (*.json)"
 
 
 class PolicyActions:
-    def __init__(self, window: "Window") -> None:
-        self._window, self._controller = window, window.controller
+    def __init__(self, opener: Opener) -> None:
+        self._opener, self._parent, self._controller = opener, opener.parent, opener.controller
+
+    def tune(self) -> None:
+        self._opener.open_dialog(
+            "tune", lambda module: module.TuneDialog(self._controller, self.ask_to_save, self._parent)
+        )
 
     def ask_for_policy(self, then: Callable[[Path], None]) -> None:
-        ask_to_open(self._window, "Open a policy", _POLICIES, then)
+        ask_to_open(self._parent, "Open a policy", _POLICIES, then)
 
     def ask_to_save(self) -> None:
-        ask_to_save(self._window, "Save the policy", _POLICIES, "policy", lambda path: self.write(save_policy, path))
+        ask_to_save(self._parent, "Save the policy", _POLICIES, "policy", lambda path: self.write(save_policy, path))
 
     def ask_to_export(self) -> None:
         ask_to_save(
-            self._window, "Export cutoffs", "Table (*.tsv)", "cutoffs", lambda path: self.write(export_cutoffs, path)
+            self._parent, "Export cutoffs", "Table (*.tsv)", "cutoffs", lambda path: self.write(export_cutoffs, path)
         )
 
     def write(self, writer: Callable[[Policy, Path], None], path: Path) -> None:
@@ -38,7 +40,7 @@ class PolicyActions:
         self._controller.write(path, lambda progress: writer(policy(progress), path))
 
     def ask_for_report(self) -> None:
-        ask_to_save(self._window, "Save a report", "Web page (*.html)", "report", self.report)
+        ask_to_save(self._parent, "Save a report", "Web page (*.html)", "report", self.report)
 
     def report(self, path: Path) -> None:
         session = self._controller.session
@@ -52,7 +54,7 @@ class PolicyActions:
         self._controller.write(path, work)
 
     def apply(self) -> None:
-        self._window.open_dialog("apply", lambda module: module.ApplyDialog(self._controller.session, self._window))
+        self._opener.open_dialog("apply", lambda module: module.ApplyDialog(self._controller.session, self._parent))
 
     def take_up(self, path: Path) -> None:
         """Its tuned figures come too, if its setting gives the very same cutoffs on this study."""

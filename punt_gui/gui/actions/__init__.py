@@ -1,0 +1,1 @@
+"""What the menus and buttons do. They know the controller and a parent widget, and not the window."""
