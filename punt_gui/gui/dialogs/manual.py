@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
-from punt_gui.gui.theme import GAP, PAD, WIDE
+from punt_gui.gui.theme import GAP, PAD, TIGHT, WIDE
 from punt_gui.gui.widgets.layout import row
 from punt_gui.study.store.bundled import RESOURCES
 
@@ -62,7 +62,9 @@ class ManualDialog(QDialog):
         super().__init__(parent)
         self.setWindowTitle("Punt's manual")
         self._pages = manual_pages()
-        self.contents, self.page = QListWidget(wordWrap=True, spacing=2), PageView(openLinks=False)
+        self.contents, self.page = QListWidget(), PageView(openLinks=False)
+        self.contents.setWordWrap(True)
+        self.contents.setSpacing(TIGHT // 2)
         self.contents.setAccessibleName("Pages")
         self.page.setAccessibleName("The page")
         self.contents.addItems(list(self._pages.values()))

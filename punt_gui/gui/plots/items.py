@@ -1,7 +1,7 @@
 """The pyqtgraph item that draws each kind of series. An item is made once for a look, and then given new data."""
 
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyqtgraph as pg
@@ -17,6 +17,7 @@ _DASHES = {"dash": Qt.PenStyle.DashLine, "dot": Qt.PenStyle.DotLine, "dashdot": 
 _MARKER = 13  # Pixels across.
 _FINEST = 2  # Pixels within which a long line's points are drawn as one.
 _FEW_POINTS = 150
+SeriesItem = Any  # A Qt path, or one of pyqtgraph's curves or scatters, which have no types.
 
 
 class Look(NamedTuple):
@@ -60,7 +61,7 @@ def make_item(widget: QWidget, look: Look) -> QGraphicsItem:
     return line
 
 
-def fill_item(item: QGraphicsItem, series: Series, figure: Figure, pixel: tuple[float, float]) -> None:
+def fill_item(item: SeriesItem, series: Series, figure: Figure, pixel: tuple[float, float]) -> None:
     """`pixel` is the width and the height of one, in the axes' units."""
     x, y = figure.x.place(np.asarray(series.x, float)), figure.y.place(np.asarray(series.y, float))
     if isinstance(item, QGraphicsPathItem):
@@ -72,12 +73,12 @@ def fill_item(item: QGraphicsItem, series: Series, figure: Figure, pixel: tuple[
     finite = np.isfinite(x + y)
     x, y = _thinned(x[finite], y[finite], pixel)
     if series.style == "marker" and len(x) == 1:  # Moving an item is quicker than giving it new points.
-        if len(item.data) != 1 or item.data["x"][0] or item.data["y"][0]:  # type: ignore[attr-defined]
-            item.setData([0.0], [0.0])  # type: ignore[attr-defined]
+        if len(item.data) != 1 or item.data["x"][0] or item.data["y"][0]:
+            item.setData([0.0], [0.0])
         item.setPos(x[0], y[0])
     else:
         item.setPos(0, 0)
-        item.setData(x=x, y=y)  # type: ignore[attr-defined]
+        item.setData(x=x, y=y)
 
 
 def _thinned(x: Floats, y: Floats, pixel: tuple[float, float]) -> tuple[Floats, Floats]:

@@ -35,7 +35,9 @@ class Switch(QFrame):
             button.deleteLater()
         self._choices, self.buttons, across = dict(choices), {}, across or self._across
         for at, (value, text) in enumerate(choices.items()):
-            button = self.buttons[value] = QToolButton(self, text=literal(text), checkable=True)
+            button = self.buttons[value] = QToolButton(self)
+            button.setText(literal(text))
+            button.setCheckable(True)
             button.setObjectName(f"{self._name}_{value}")
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             button.clicked.connect(partial(self._pick, value))

@@ -24,6 +24,7 @@ class HeadlinePanel(Panel):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setLayout(column(self.summary, self.details, gap=0))
         controller.engine.busy_changed.connect(self.setDisabled)  # Grey while the figures lag behind the controls.
+        controller.changed.connect(lambda: None if self.isVisible() else self.draw(controller.snapshot))
         self.draw(controller.snapshot)
 
     def _enlarge(self) -> None:

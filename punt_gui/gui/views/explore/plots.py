@@ -29,7 +29,7 @@ class PlotsPanel(Panel):
         self.share.has_legend = self.flow.has_legend = False
         self.error.draggable = self.share.draggable = self.heat.draggable = True
         self.error.dragged.connect(partial(self._go_to, "error"))
-        self.share.dragged.connect(partial(self._go_to, "svm_share"))
+        self.share.dragged.connect(partial(self._go_to, "share"))
         self.heat.dragged.connect(self._go_to_cell)
         self.setLayout(column(board))
 

@@ -13,4 +13,5 @@ class ExploreView(QWidget):
     def __init__(self, controller: Controller) -> None:
         super().__init__()
         self.sidebar, self.headline, self.plots = Sidebar(controller), HeadlinePanel(controller), PlotsPanel(controller)
+        self.headline.summary.setProperty("role", "title")
         self.setLayout(row(card(self.sidebar), column(card(self.headline), self.plots, stretch=1), stretch=1))
