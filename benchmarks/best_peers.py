@@ -21,6 +21,7 @@ from punt_gui.models.recipe import Recipe
 from punt_gui.scorers.base import Domains, Scorer, SearchScorer
 from punt_gui.scorers.blocks.row_blocks import row_blocks
 from punt_gui.scorers.inputs import read_domains
+from punt_gui.scorers.registry import make_scorer
 from punt_gui.scorers.sequence.mmseqs import MMseqs
 from punt_gui.scorers.sequence.search_files import hit_arrays, search_folder
 from punt_gui.study.labels import Labels
@@ -63,7 +64,7 @@ def run() -> list[Row]:
         for name, given in inputs():
             path, domains = given["sequences"], read_domains(given["sequences"])
             found = find_labels(given["labels"], domains, path, GUESS_LABELS, runner.progress)
-            domains, labels, _ = label_domains(domains, found, path, Recipe(), ignore)
+            domains, labels, _ = label_domains(domains, found, path, Recipe(), make_scorer("sw"), Runner(), ignore)
             for scorer in (Phmmer(), MMseqs()):
                 study = peer_study(scorer, domains, labels, runner)
                 what = f"{name}, {scorer.source().program} {scorer.source().version}"

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import Any
 
+from punt_gui.core.arguments import naming_flags
 from punt_gui.core.console import spell_out_unprintable
 from punt_gui.core.errors import PuntError
 from punt_gui.core.version import __version__
@@ -70,7 +71,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             command.set_defaults(run=module.run)
     args = parser.parse_args(words or ["--help"])
     try:
-        args.run(args)
+        with naming_flags():
+            args.run(args)
         sys.stdout.flush()
     except PuntError as error:
         print(f"punt: {error}", file=sys.stderr)

@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from punt_gui.core.arguments import argument
 from punt_gui.core.arrays import Arrays
 from punt_gui.core.errors import PuntError
 from punt_gui.study.store.output import atomic_write
@@ -80,7 +81,8 @@ class Cache:
             folder.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise PuntError(
-                f"{self.folder}: the cache cannot be written ({error.strerror}). Choose another folder with --cache."
+                f"{self.folder}: the cache cannot be written ({error.strerror}). "
+                f"Choose another folder with {argument('cache')}."
             ) from error
         return folder
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
 
+from punt_gui.core.arguments import argument
 from punt_gui.core.errors import PuntError
 
 CONNECT_SECONDS = 10
@@ -15,7 +16,9 @@ class Cluster:
         try:
             from distributed import Client
         except ImportError as error:
-            raise PuntError("--scheduler needs Dask: in Punt's folder, pip install '.[cluster]'") from error
+            raise PuntError(
+                f"{argument('scheduler')} needs Dask: in Punt's folder, pip install '.[cluster]'"
+            ) from error
         try:
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from punt_gui.core.arguments import as_flag, as_keyword, flag_words
 from punt_gui.core.errors import PuntError
 
 SLOTS: tuple[str, ...] = ("nn", "svm")  # Those that a file can fill.
@@ -49,8 +50,8 @@ class Options:
     def flag(self, name: str, value: str = "") -> str:
         """An option as the user would type it."""
         if self.prefix.startswith("-"):
-            return " ".join(flag_words(self.prefix + name.replace("_", "-"), value)).strip()
-        return f"{self.prefix}{name}={repr(value) if value else ''}"
+            return as_flag(self.prefix + name.replace("_", "-"), value or None)
+        return as_keyword(self.prefix + name, value or None)
 
     def question(self, name: str, message: str, answers: tuple[str, ...] = ()) -> Question:
         return Question(message, name, self.prefix, answers)
@@ -59,10 +60,6 @@ class Options:
         """The options that are set, for a command line."""
         given = ((option.name, getattr(self, option.name)) for option in self.offered())
         return [word for name, value in given if value is not None for word in flag_words(self.flag(name), value)]
-
-
-def flag_words(flag: str, value: object) -> list[str]:
-    return [f"{flag}={value}"] if str(value).startswith("-") else [flag, str(value)]
 
 
 @dataclass(frozen=True, kw_only=True)

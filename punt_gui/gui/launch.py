@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from punt_gui.core.arguments import naming_flags
 from punt_gui.core.console import spell_out_unprintable
 from punt_gui.core.errors import PuntError
 from punt_gui.core.version import __version__
@@ -67,4 +68,5 @@ def main(argv: Sequence[str] | None = None) -> int:
         window.open_study(name)
     shorten_pauses()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C; notes are saved as they are made.
-    return application().exec()
+    with naming_flags():
+        return application().exec()

@@ -1,34 +1,26 @@
-"""From labelled domains to a study."""
+"""From labelled domains to a study: read, split, score, fit and save."""
 
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
 from punt_gui.compute.runner import Runner
-from punt_gui.core.arrays import lookup
+from punt_gui.core.arguments import argument
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, ignore
 from punt_gui.core.sparse import Sparse
+from punt_gui.formats.labels.reader import LabelsLike
 from punt_gui.formats.options import GUESS_LABELS, LabelOptions
-from punt_gui.models.classifiers import Machines, Neighbours, prepared
-from punt_gui.models.fusion.fitting import TooFewFamilies
-from punt_gui.models.fusion.fused_study import fuse_with_esm
+from punt_gui.models import build_steps as steps
 from punt_gui.models.junk import with_junk
-from punt_gui.models.labelling import find_labels, label_domains, names_a_study
-from punt_gui.models.recipe import BEST, Recipe
-from punt_gui.models.stored import Classifiers, to_model
-from punt_gui.models.svm.folds import spread_over_families
-from punt_gui.models.svm.training import Training
-from punt_gui.scorers.base import Domains, Scorer
-from punt_gui.scorers.embedding.cosine import Esm
-from punt_gui.scorers.inputs import check_parts, read_domains
-from punt_gui.scorers.registry import NONE
+from punt_gui.models.labelling import names_a_study
+from punt_gui.models.recipe import Recipe
 from punt_gui.study.curation import Curation
-from punt_gui.study.labels import THRESHOLD, TRAIN, Labels
+from punt_gui.study.labels import Labels
 from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import Scores, Source
 from punt_gui.study.store.bundled import load_study, locate_study
@@ -38,55 +30,125 @@ from punt_gui.study.store.notes_file import NotesFile, notes_at
 from punt_gui.study.store.study_file import save_study
 from punt_gui.study.study import Study
 
-MAX_TRAINING = 6_000  # An SVM's kernel takes the square of this in memory.
-
 
 def build_study(
     sequences: str | Path | None = None,
-    labels: Any = None,
+    labels: LabelsLike | None = None,
     *,
     structures: str | Path | None = None,
+    recipe: Literal["best", "plain"] | None = None,
+    nn: str | None = None,
+    svm: str | None = None,
+    esm_model: str = Recipe.esm_model,
+    second_model: str | None = None,
+    profile_db: str | Path | None = None,
+    codes: bool = False,
+    cv_thresholds: bool = False,
+    keep: int = Recipe.keep,
+    seed: int = 0,
+    open_set: bool = False,
+    keep_automatic: bool = False,
+    names: str | Path | None = None,
     label_options: LabelOptions = GUESS_LABELS,
+    corrections: Mapping[str, str] | None = None,
     title: str = "",
     credit: str = "",
     scores_only: bool = False,
     digits: int | None = None,
-    corrections: Mapping[str, str] | None = None,
     runner: Runner | None = None,
     note: Note = ignore,
-    **recipe: Any,
 ) -> Study:
-    """Score labelled sequences or structures, and fit the SVMs. The other keywords are the fields of `Recipe`.
+    """Make a study from labelled sequences or structures, as `punt build` does.
 
-    `labels` is a file, a data frame or a study's name. Without it, the classes come from the FASTA headers or the
-    coordinate files' remarks. With `scores_only`, the study holds nothing from which a domain could be recovered,
-    and `digits` may round the two scorers' scores to that many significant digits, for a smaller file.
-    The models are fitted on the references as `corrections` has them, and the study keeps the labels as given.
+    Parameters
+    ----------
+    sequences : path, optional
+        A FASTA file of amino acid sequences.
+    labels : path, data frame, dict of columns or Labels, optional
+        A study's name or file gives its labels. By default, the classes are the SCOP codes in the FASTA headers or in
+        the coordinate files' remarks.
+    structures : path, optional
+        A folder or archive of PDB or mmCIF files, or 3Di strings in FASTA.
+    recipe : {"best", "plain"}, optional
+        "best" adds ESM-2 and the fused model. It is the default if the `esm` extra is installed and neither `nn` nor
+        `svm` is given.
+    nn, svm : str, optional
+        A scorer's name, or "none". `svm` may also be "pairwise", for the scorer of `nn`.
+    esm_model, second_model : str, optional
+        NAME or NAME@REVISION on the Hugging Face hub, or a folder. `second_model` may be "none".
+    profile_db : path, optional
+        A FASTA file or BLAST database for PSI-BLAST to build profiles on.
+    codes : bool
+        Code learning in place of one-versus-all.
+    cv_thresholds : bool
+        Set the SVMs' thresholds by cross-validation, and train on more rows.
+    keep : int
+        Hits to keep for each query.
+    seed : int
+        Of the split and the cross-validation.
+    open_set : bool
+        Let a small class go to test whole.
+    keep_automatic : bool
+        Keep SCOPe's .0 families.
+    names : path, optional
+        A file of class names, as for `name_classes`.
+    label_options : LabelOptions
+        The level that is the class, and the columns of a table of labels.
+    corrections : mapping of id to class, optional
+        The models are fitted on the references as corrected. The study keeps the labels as given.
+    title, credit : str
+        The study's title, and whom its domains and classes are owed to.
+    scores_only : bool
+        Keep nothing from which a domain could be recovered. The study then cannot score new domains.
+    digits : int, optional
+        With `scores_only`, round the scores to this many significant digits, for a smaller file.
+    runner : Runner, optional
+        The CPU cores, the cache and the progress callback to use.
+    note : callable, optional
+        Is given each remark, such as on domains that are left out.
+
+    Returns
+    -------
+    Study
     """
     if digits is not None and (digits < 1 or not scores_only):
-        raise PuntError("--digits takes 1 or more, and only with --scores-only: new domains' scores are not rounded")
-    chosen, path = Recipe(**recipe), Path(structures or sequences or "")
+        raise PuntError(
+            f"{argument('digits')} takes 1 or more, and only with {argument('scores_only', True)}: "
+            "new domains' scores are not rounded"
+        )
+    asked = Recipe(
+        recipe=recipe,
+        nn=nn,
+        svm=svm,
+        esm_model=esm_model,
+        second_model=second_model,
+        profile_db=profile_db,
+        codes=codes,
+        cv_thresholds=cv_thresholds,
+        keep=keep,
+        seed=seed,
+        open_set=open_set,
+        keep_automatic=keep_automatic,
+    )
+    label_options = replace(label_options, names=names or label_options.names)
     with nullcontext(runner) if runner else Runner() as runner:
-        domains = read_domains(sequences, structures, runner.progress, note)
-        chosen = chosen.resolved(domains)
-        check_parts(domains, chosen.scorers(runner).values(), path)
-        check_parts(domains, [Esm(chosen.esm_model)] * (chosen.recipe == BEST), path)
-        found = find_labels(labels, domains, path, label_options, runner.progress)
-        domains, rows, how = label_domains(domains, found, path, chosen, note, runner)
-        if changes := rows.changed_references(corrections or {}):
-            note(f"the models are fitted with the corrected labels of {len(changes):,} references")
-        study = build(domains, rows.corrected(changes), chosen, runner, note)
-        if not scores_only:
-            study = with_junk(study, runner, chosen.seed)
-        study = replace(study, labels=replace(study.labels, classes=rows.classes))
-    if scores_only:
-        study = replace(study, sequences={}, descriptions={}, coordinates={}, model=None)
-    if digits:
-        # The fused chances stay whole: what one leaves of 1 is what a domain of a new class would share out.
-        study = study.with_scorers({name: _rounded(study.scorers[name], digits) for name in study.unfused})
-    source = Source(options=f"labels from {Path(found.name).name}; split {how}", credit=credit)
-    used = Source(options=f"{chosen.recipe} (nn: {chosen.nn}, svm: {chosen.svm})")
-    return replace(study, title=title or path.name, sources={"labels": source, "recipe": used})
+        given = steps.read(sequences, structures, labels, label_options, asked, runner, note)
+        domains, as_given, how_split = steps.split(given, runner, note)
+        corrected = _corrected_references(as_given, corrections or {}, note)
+        methods = given.methods.possible_with(corrected, note)
+        scored = steps.score(domains, corrected, methods, runner)
+        study = steps.fit(scored, domains, corrected, methods, runner, note)
+        study = _only_scores(study, digits) if scores_only else with_junk(study, runner, seed)
+    used = methods.recipe
+    return replace(
+        study,
+        labels=replace(study.labels, classes=as_given.classes),
+        title=title or given.path.name,
+        sources={
+            "labels": Source(options=f"labels from {Path(given.labels.name).name}; split {how_split}", credit=credit),
+            "recipe": Source(options=f"{used.recipe} (nn: {used.nn}, svm: {used.svm})"),
+        },
+    )
 
 
 def build_file(
@@ -122,37 +184,6 @@ def build_file(
     return study
 
 
-def build(domains: Domains, labels: Labels, recipe: Recipe, runner: Runner, note: Note = ignore) -> Study:
-    """A study of `domains`, one for each row of `labels`. No test row's class is looked at."""
-    recipe = _possible(recipe.resolved(domains), labels, note).pinned(runner.progress)
-    scorers = recipe.scorers(runner)
-    classifiers: Classifiers = {}
-    nn = svm = None
-    if "nn" in scorers:
-        queries = prepared(scorers["nn"], domains, domains, labels, runner)
-        references = [queries[row] for row in labels.reference_rows.tolist()]
-        neighbours = classifiers["nn"] = Neighbours(scorers["nn"], references, recipe.keep)
-        nn = neighbours.score(queries, domains, labels, runner, own_rows=True)
-    if "svm" in scorers:
-        classifiers["svm"], svm = _machines(scorers["svm"], domains, labels, recipe, runner, note)
-        if recipe.cv_thresholds:
-            labels = replace(labels, splits=np.where(labels.splits == TRAIN, THRESHOLD, labels.splits))
-    study = Study(
-        labels,
-        {name: scores for name, scores in (("nn", nn), ("svm", svm)) if scores},
-        sequences={domain.id: domain.sequence for domain in domains if domain.sequence},
-        descriptions={domain.id: domain.description for domain in domains if domain.description},
-        coordinates={domain.id: domain.trace for domain in domains if domain.trace is not None},
-        model=to_model(recipe, classifiers, domains),
-    )
-    if recipe.recipe == BEST:
-        try:
-            return fuse_with_esm(study, domains, recipe.models, recipe.seed, runner)
-        except TooFewFamilies as refusal:
-            note(f"the study has no fused model: {refusal}")
-    return study
-
-
 def summary(study: Study) -> list[str]:
     """What was built, a line for each part."""
     lines = [
@@ -166,48 +197,22 @@ def summary(study: Study) -> list[str]:
     return lines
 
 
+def _corrected_references(labels: Labels, corrections: Mapping[str, str], note: Note) -> Labels:
+    if changes := labels.changed_references(corrections):
+        note(f"the models are fitted with the corrected labels of {len(changes):,} references")
+    return labels.corrected(changes)
+
+
+def _only_scores(study: Study, digits: int | None) -> Study:
+    study = replace(study, sequences={}, descriptions={}, coordinates={}, model=None)
+    if not digits:
+        return study
+    # The fused probabilities stay whole: what one leaves of 1 is what a domain of a new class would share out.
+    return study.with_scorers({name: _rounded(study.scorers[name], digits) for name in study.unfused})
+
+
 def _rounded(scores: Scores, digits: int) -> Scores:
     matrix = scores.matrix
     levels, places = np.unique(matrix.values if isinstance(matrix, Sparse) else matrix, return_inverse=True)
     values = np.array([float(f"{level:.{digits}g}") for level in levels.tolist()])[places]
     return replace(scores, matrix=replace(matrix, values=values) if isinstance(matrix, Sparse) else values)
-
-
-def _possible(recipe: Recipe, labels: Labels, note: Note) -> Recipe:
-    if not labels.is_reference.any():
-        raise PuntError("the labels have only test rows, so there is nothing to compare them with")
-    if "svm" not in recipe.names or len(set(labels.classes[labels.splits == TRAIN])) > 1:
-        return recipe
-    cause = (
-        "fewer than two classes have train rows (in a split that Punt makes, "
-        "a class needs two families of three domains for that)"
-    )
-    if "nn" not in recipe.names:
-        raise PuntError(f"no SVM can be fitted: {cause}")
-    note(f"the study has no SVM: {cause}")
-    return replace(recipe, svm=NONE, codes=False, cv_thresholds=False)
-
-
-def _machines(
-    scorer: Scorer, domains: Domains, labels: Labels, recipe: Recipe, runner: Runner, note: Note
-) -> tuple[Machines, Scores]:
-    fitted = labels.splits == TRAIN
-    if recipe.cv_thresholds:
-        fitted = labels.is_reference & (lookup(labels.classes, set(labels.classes[fitted])) >= 0)
-    rows = np.flatnonzero(fitted)
-    if len(rows) > MAX_TRAINING:
-        note(f"the SVMs are fitted on {MAX_TRAINING:,} of {len(rows):,} training rows, spread over their families")
-        groups = labels.classes[rows] + "\t" + labels.families[rows]  # A class with no families counts as one.
-        rows = rows[spread_over_families(lookup(groups, sorted(set(groups))), MAX_TRAINING, recipe.seed)]
-    queries = prepared(scorer, domains, domains, labels, runner)
-    targets = [queries[row] for row in rows.tolist()]
-    training = Training(
-        targets, labels.classes[rows], labels.family_codes[rows], domains, runner, recipe.seed, labels.tree
-    )
-    choice, svms, classes, held_out = training.train(scorer, recipe.codes, recipe.cv_thresholds)
-    machines = Machines(choice.scorer, targets, svms, classes, choice.source(recipe.codes, recipe.cv_thresholds))
-    scores = machines.score(queries, domains, labels, runner)
-    if recipe.cv_thresholds:
-        assert isinstance(scores.matrix, np.ndarray)
-        scores.matrix[rows] = held_out
-    return machines, scores

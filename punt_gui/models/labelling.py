@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from punt_gui.compute.runner import Runner
+from punt_gui.core.arguments import argument
 from punt_gui.core.arrays import strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress
@@ -17,7 +18,7 @@ from punt_gui.formats.options import LEVELS, LabelOptions
 from punt_gui.formats.tables.cells import examples
 from punt_gui.importing.leaks import identical_sequences, shared_families
 from punt_gui.models.recipe import Recipe
-from punt_gui.scorers.base import Domains
+from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.blocks.hits import best_hits
 from punt_gui.scorers.blocks.row_blocks import row_blocks
 from punt_gui.scorers.domain import Domain
@@ -41,7 +42,9 @@ def find_labels(labels: Any, domains: Domains, path: Path, options: LabelOptions
     if labels is None and domains[0].has("trace"):
         coded = [domain for domain in domains if SCOP_CODE.fullmatch(domain.description)]
         if not coded:
-            raise PuntError(f"{path}: no file has a SCOP family in its remarks; give the classes with --labels")
+            raise PuntError(
+                f"{path}: no file has a SCOP family in its remarks; give the classes with {argument('labels')}"
+            )
         levels = np.array([scop_levels(domain.description) for domain in coded])
         classes = levels[:, LEVELS.index(options.level or "superfamily")]
         columns = {"id": [domain.id for domain in coded], "class": classes.tolist(), "family": levels[:, -1].tolist()}
@@ -49,12 +52,38 @@ def find_labels(labels: Any, domains: Domains, path: Path, options: LabelOptions
     return read_labels(path if labels is None else labels, options, progress)
 
 
+class LabelledDomains(NamedTuple):
+    domains: list[Domain]  # In order of id, and named as in the labels.
+    labels: Labels
+    how_split: str
+
+
 def label_domains(
-    domains: Domains, found: LabelSet, path: Path, recipe: Recipe, note: Note, runner: Runner | None = None
-) -> tuple[list[Domain], Labels, str]:
-    """The labelled domains, in order of id and named as in the labels; their labels; and how those were split."""
+    domains: Domains, found: LabelSet, path: Path, recipe: Recipe, scorer: Scorer, runner: Runner, note: Note
+) -> LabelledDomains:
+    """Join the domains to their labels, and split them. Where there are neither families nor sequences to find
+    close relatives by, the hits of `scorer` serve."""
     for remark in found.notes:
         note(remark)
+    owners = _domains_by_row(domains, found, path, note)
+    if found.splits is not None and recipe.open_set:
+        raise PuntError(f"{found.name}: these labels have their own split, so there is no open-set split to make")
+    order = np.array(sorted(owners, key=found.ids.__getitem__))
+    split = found.take(order).split(recipe.seed, recipe.open_set, recipe.keep_automatic)
+    named = [replace(owners[row], id=found.ids[row]) for row in order[split.kept].tolist()]
+    sequences = {domain.id: domain.sequence for domain in named if domain.sequence}
+    doubts: list[str] = []
+    if split.by_rows:
+        hits = None if len(sequences) == len(named) else _hits_among(named, scorer, runner)
+        groups = find_groups(split.labels, sequences, hits, runner.progress)
+        split, doubts = split_by_groups(split, groups, recipe.seed, recipe.open_set)
+    for warning in (doubts or shared_families(split.labels)) + identical_sequences(split.labels, sequences):
+        note(warning)
+    return LabelledDomains(named, split.labels, split.summary)
+
+
+def _domains_by_row(domains: Domains, found: LabelSet, path: Path, note: Note) -> dict[int, Domain]:
+    """The domain of each row of the labels that has one."""
     rows = join_ids((domain.id for domain in domains), found.ids)
     owners: dict[int, Domain] = {}
     for row, domain in zip(rows.tolist(), domains, strict=True):
@@ -69,31 +98,11 @@ def label_domains(
         note(f"{len(unlabelled):,} domains of {path.name} have no label and are left out: {examples(unlabelled)}")
     if absent := [name for row, name in enumerate(found.ids) if row not in owners]:
         note(f"{len(absent):,} labelled ids are not in {path.name} and are left out: {examples(absent)}")
-    if found.splits is not None and recipe.open_set:
-        raise PuntError(f"{found.name}: these labels have their own split, so there is no open-set split to make")
-
-    order = np.array(sorted(owners, key=found.ids.__getitem__))
-    splits = None if found.splits is None else found.splits[order]
-    present = replace(
-        found, ids=found.ids[order], classes=found.classes[order], families=found.families[order], splits=splits
-    )
-    split = present.split(recipe.seed, recipe.open_set, recipe.keep_automatic)
-    named = [replace(owners[row], id=found.ids[row]) for row in order[split.kept].tolist()]
-    sequences = {domain.id: domain.sequence for domain in named if domain.sequence}
-    doubts: list[str] = []
-    if split.by_rows:
-        runner = runner or Runner()
-        hits = None if len(sequences) == len(named) else _hits_among(named, recipe, runner)
-        groups = find_groups(split.labels, sequences, hits, runner.progress)
-        split, doubts = split_by_groups(split, groups, recipe.seed, recipe.open_set)
-    for warning in (doubts or shared_families(split.labels)) + identical_sequences(split.labels, sequences):
-        note(warning)
-    return named, split.labels, split.summary
+    return owners
 
 
-def _hits_among(domains: Domains, recipe: Recipe, runner: Runner) -> Scores:
-    """All against all by the recipe's first scorer. The build then finds these scores in the cache."""
-    scorer = next(iter(recipe.resolved(domains).scorers(runner).values()))
+def _hits_among(domains: Domains, scorer: Scorer, runner: Runner) -> Scores:
+    """All against all. The build then finds these scores in the cache."""
     ready, higher = scorer.prepare(domains, domains, runner), scorer.higher_is_better
     hits = best_hits(row_blocks(scorer, ready, ready, domains, runner), np.arange(len(domains)), higher, Recipe.keep)
     return Scores(hits, strings(domain.id for domain in domains), True, higher)

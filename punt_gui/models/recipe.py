@@ -85,9 +85,6 @@ class Recipe:
         """Refuses at once if a program is missing."""
         options = {"esm": {"esm_model": self.esm_model}}
         scorers = {slot: make_scorer(name, options.get(name)) for slot, name in self.names.items()}
-        if self.recipe == BEST:
-            for model in self.models:
-                find_checkpoint(model, runner.progress)
         for scorer in scorers.values():
             scorer.make_ready(runner.progress)
         return with_profile_db(scorers, self.profile_db, runner)

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
+from punt_gui.core.arguments import argument
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.formats.fasta import Record, iter_fasta
@@ -62,5 +63,6 @@ def check_parts(domains: Sequence[Domain], scorers: Iterable[Scorer], path: str 
             if lacking := [domain.id for domain in domains if not domain.has(part)]:
                 raise PuntError(
                     f"{path}: {scorer.source().program} needs {PART_NAMES[part]}, and there are none for "
-                    f"{examples(lacking)}" + ("" if part == "sequence" else ". Give structures with --structures.")
+                    f"{examples(lacking)}"
+                    + ("" if part == "sequence" else f". Give structures with {argument('structures')}.")
                 )

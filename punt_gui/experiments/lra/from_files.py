@@ -4,11 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from punt_gui.compute.runner import Runner
+from punt_gui.core.arguments import argument
 from punt_gui.core.arrays import Strings, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
@@ -18,9 +19,10 @@ from punt_gui.experiments.lra.cast_matrix import CastNames, read_cast
 from punt_gui.experiments.lra.pair_scores import task_scores
 from punt_gui.experiments.lra.sources import BUNDLED, bundled_roc, sides_of, study_roc
 from punt_gui.experiments.lra.tasks import POSITIVE_TEST, POSITIVE_TRAINING, Tasks, family_tasks
-from punt_gui.formats.labels.reader import read_labels
+from punt_gui.formats.labels.reader import LabelsLike, read_labels
 from punt_gui.formats.options import GUESS, ScoreOptions
 from punt_gui.formats.scores.reading import Known
+from punt_gui.formats.scores.registry import ScoresLike
 from punt_gui.formats.tables.cells import examples
 from punt_gui.importing.scores import join_scores
 from punt_gui.scorers.base import Domains, Scorer
@@ -36,13 +38,21 @@ PAPER_SCORERS = ("sw", "blast", "la", "lzw", "ppm")
 ALL = "all"
 
 
+class TaskDesign(NamedTuple):
+    """How tasks are made from labels; see `family_tasks`."""
+
+    negatives: int | None
+    seed: int
+    mixed: bool
+
+
 def roc(
     study: Study | str | Path | None = None,
     *,
     sequences: str | Path | None = None,
-    scores: Any = None,
+    scores: ScoresLike | None = None,
     tasks: str | Path | None = None,
-    labels: Any = None,
+    labels: LabelsLike | None = None,
     scorers: str | Iterable[str] = (),
     negatives: int | None = None,
     seed: int = 0,
@@ -53,36 +63,62 @@ def roc(
     progress: Progress = silent,
     note: Note = ignore,
 ) -> Roc:
-    """The LRA paper's tasks on a study, on "3pgk", on `sequences` to be scored, or on pairwise `scores`.
+    """Measure the LRA on its paper's ROC tasks, as `punt roc` does. Give one of `study`, `sequences` and `scores`.
 
-    The last two take their `tasks` from a cast matrix, or else make them from `labels` or the FASTA headers, with
-    a sample of so many `negatives` if that is given, and with the negatives' families on both sides of the split if
-    `mix_families`. `scorers` defaults to "sw"; "all" is the paper's five. `corrections` go with a study.
+    Parameters
+    ----------
+    study : Study, path or name, optional
+        A study, whose test families make the tasks; or "3pgk", the paper's bundled tasks.
+    sequences : path, optional
+        A FASTA file, which is scored by `scorers`.
+    scores : path, data frame or ScoreArray, optional
+        Pairwise scores.
+    tasks : path, optional
+        A cast matrix. Without one, the tasks are made from `labels` or the FASTA headers.
+    labels : path, data frame, dict of columns or Labels, optional
+    scorers : str or iterable of str
+        By default "sw"; "all" is the paper's five.
+    negatives : int, optional
+        Take a sample of this many negatives.
+    seed : int
+    mix_families : bool
+        Let a negative's family lie on both sides of the split.
+    corrections : mapping of id to class, optional
+        Goes with a study.
+    score_options : ScoreOptions
+        How `scores` is read.
+    runner : Runner, optional
+    progress, note : callable, optional
+
+    Returns
+    -------
+    Roc
+        Its `table` has each scorer's mean AUC, plain and by the LRA.
     """
     asked = [scorers] if isinstance(scorers, str) else scorers
     names = list(dict.fromkeys(each for name in asked for each in (PAPER_SCORERS if name == ALL else [name])))
+    sequences_given, scores_given = argument("sequences"), argument("scores")
     if sum(given is not None for given in (study, sequences, scores)) != 1:
-        raise PuntError(f"give one of a study, {BUNDLED}, --sequences and --scores")
+        raise PuntError(f"give one of a study, {BUNDLED}, {sequences_given} and {scores_given}")
     from_labels = labels is not None or negatives is not None or mix_families
     if study is not None:
         if tasks or from_labels:
-            raise PuntError("the options for tasks go with --sequences or --scores, not with a study")
-        if study == BUNDLED and not Path(BUNDLED).is_file():
-            whole = bundled_roc()
-        else:
-            study = study if isinstance(study, Study) else load_study(study, progress)
-            whole = study_roc(study, Truth.of(study, corrections), progress)
+            raise PuntError(f"the options for tasks go with {sequences_given} or {scores_given}, not with a study")
+        whole = _of_study(study, corrections, progress)
         return Roc(whole.trials, {name: whole.sides(name) for name in names or whole.scorers})
     if scores is not None and names:
-        raise PuntError("--scorer goes with --sequences; the scores in --scores are already computed")
-    if tasks and from_labels:
+        scorers_given = argument("scorers", flag="--scorer")
         raise PuntError(
-            f"{tasks}: a cast matrix fixes its tasks, so it takes no --labels, --negatives or --mix-families"
+            f"{scorers_given} goes with {sequences_given}; the scores in {scores_given} are already computed"
         )
-    progress, design = runner.progress if runner else progress, (negatives, seed, mix_families)
+    if tasks and from_labels:
+        unwanted = f"{argument('labels')}, {argument('negatives')} or {argument('mix_families')}"
+        raise PuntError(f"{tasks}: a cast matrix fixes its tasks, so it takes no {unwanted}")
+    progress, design = runner.progress if runner else progress, TaskDesign(negatives, seed, mix_families)
     if scores is not None:
         if not tasks and labels is None:
-            raise PuntError("scores need tasks: give a cast matrix with --tasks, or families with --labels")
+            ways = f"a cast matrix with {argument('tasks')}, or families with {argument('labels')}"
+            raise PuntError(f"scores need tasks: give {ways}")
         return _of_scores(_tasks(tasks, labels, design, progress), scores, score_options, progress, note)
     chosen = {name: make_scorer(name) for name in names or PAPER_SCORERS[:1]}
     domains: Domains = read_domains(sequences, None, progress, note)
@@ -96,7 +132,14 @@ def roc(
         return Roc(trials, {name: _scored(trials, scorer, domains, runner) for name, scorer in chosen.items()})
 
 
-def _tasks(cast: str | Path | None, labels: Any, design: tuple[int | None, int, bool], progress: Progress) -> Tasks:
+def _of_study(study: Study | str | Path, corrections: Mapping[str, str] | None, progress: Progress) -> Roc:
+    if study == BUNDLED and not Path(BUNDLED).is_file():
+        return bundled_roc()
+    study = study if isinstance(study, Study) else load_study(study, progress)
+    return study_roc(study, Truth.of(study, corrections), progress)
+
+
+def _tasks(cast: str | Path | None, labels: Any, design: TaskDesign, progress: Progress) -> Tasks:
     if cast:
         return read_cast(cast, progress)
     found = read_labels(labels, progress=progress)

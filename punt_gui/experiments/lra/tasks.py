@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from punt_gui.core.arguments import argument
 from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.resampling import deal
@@ -69,7 +70,9 @@ def family_tasks(
         raise PuntError("the seed must be at least 0, and the sample of negatives at least 2")
     used = np.array([row for row in np.argsort(ids) if families[row] and not is_automatic(families[row])], dtype=int)
     if not len(used):
-        raise PuntError("the labels give no families to hold out; give tasks as a cast matrix with --tasks")
+        raise PuntError(
+            f"the labels give no families to hold out; give tasks as a cast matrix with {argument('tasks')}"
+        )
     ids, classes, families = ids[used], classes[used], families[used]
     sizes, class_sizes = Counter(zip(classes, families, strict=True)), Counter(classes)
     chosen, rule = _large({key: (size, class_sizes[key[0]] - size) for key, size in sizes.items()})

@@ -129,8 +129,7 @@ def _labelled(domains: Domains, found: LabelSet, path: Path, note: Note) -> tupl
         left = (domain.id for row, domain in zip(rows, domains, strict=True) if owners.get(row) is not domain)
         note(f"{len(domains) - len(owners):,} domains have no label of their own and are left out: {examples(left)}")
     order = sorted(owners, key=found.ids.__getitem__)
-    columns = {part: getattr(found, part)[order] for part in ("ids", "classes", "families")}
-    return [owners[row] for row in order], replace(found, **columns, splits=None)
+    return [owners[row] for row in order], replace(found.take(np.array(order)), splits=None)
 
 
 def _answers(table: str | Path, ids: Strings, old: Study, progress: Progress, note: Note) -> Strings:

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from punt_gui.core.arguments import command
 from punt_gui.core.arrays import Bools, Ints, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
@@ -175,7 +176,7 @@ def release_results(
     study: Study, corrections: Mapping[str, str] | None = None, progress: Progress = silent
 ) -> ReleaseResults:
     if not is_release(study):
-        raise PuntError("this study is not a new-release test; `punt release` makes one")
+        raise PuntError(f"this study is not a new-release test; {command('release', 'release_study')} makes one")
     study = study.corrected(corrections)
     facts, truth = study.extras[RELEASE], Truth.of(study, corrections)
     try:

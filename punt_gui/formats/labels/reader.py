@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -18,7 +18,7 @@ from punt_gui.formats.labels.table import SPLIT_NAMES, label_layout, read_label_
 from punt_gui.formats.options import GUESS_LABELS, LEVELS, LabelOptions
 from punt_gui.formats.source import BAD_BYTE, Input, name_fault, open_input
 from punt_gui.formats.tables.cells import examples
-from punt_gui.formats.tables.frames import frame_table, is_frame
+from punt_gui.formats.tables.frames import FrameLike, frame_table, is_frame
 from punt_gui.formats.tables.opening import open_table
 from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.labels import SPLITS, Labels
@@ -42,6 +42,12 @@ class LabelSet:
     descriptions: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
 
+    def take(self, rows: Ints) -> "LabelSet":
+        splits = None if self.splits is None else self.splits[rows]
+        return replace(
+            self, ids=self.ids[rows], classes=self.classes[rows], families=self.families[rows], splits=splits
+        )
+
     def split(self, seed: int = 0, open_set: bool = False, keep_automatic: bool = False) -> Split:
         """The file's own split or, if it has none, a new one."""
         if self.splits is None:
@@ -55,9 +61,10 @@ class LabelSet:
         )
 
 
-def read_labels(
-    labels: str | Path | Labels | Any, options: LabelOptions = GUESS_LABELS, progress: Progress = silent
-) -> LabelSet:
+LabelsLike: TypeAlias = str | Path | Labels | LabelSet | FrameLike
+
+
+def read_labels(labels: LabelsLike, options: LabelOptions = GUESS_LABELS, progress: Progress = silent) -> LabelSet:
     """From a file, a data frame, a dict of columns, or `Labels`; with the class names in any `options.names`."""
     found = _read(labels, options, progress)
     if options.names is None:

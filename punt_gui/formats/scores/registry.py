@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeAlias
 
+from punt_gui.core.arguments import command
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.formats.fasta import is_fasta
@@ -13,17 +14,20 @@ from punt_gui.formats.scores.matrix import ScoreArray, read_array
 from punt_gui.formats.scores.reading import Reading, Request
 from punt_gui.formats.scores.score_table import read_table, read_table_file
 from punt_gui.formats.source import Input, open_input
-from punt_gui.formats.tables.frames import frame_table, is_frame
+from punt_gui.formats.tables.frames import FrameLike, frame_table, is_frame
 from punt_gui.formats.tables.opening import is_binary
 
 Reader = Callable[[Input, Request], Reading]
 
 
-def _refuse(cause: str) -> Reader:
+def _refuse(held: str) -> Reader:
     def read(source: Input, request: Request) -> Reading:
-        raise source.refusal(cause)
+        raise source.refusal(f"it holds {held}, not scores; {command('build', 'build_study')} makes scores from {held}")
 
     return read
+
+
+ScoresLike: TypeAlias = str | Path | FrameLike | ScoreArray | tuple[Any, ...]
 
 
 def _is_structure(source: Input) -> bool:
@@ -38,13 +42,13 @@ READERS: tuple[tuple[Callable[[Input], object], Reader], ...] = (
     (blast_xml.is_xml, blast_xml.read_blast_xml),
     (hmmer.column_names, hmmer.read_hmmer),
     (phylip.is_phylip, phylip.read_phylip),
-    (is_fasta, _refuse("it holds sequences, not scores; `punt build` makes scores from sequences")),
-    (_is_structure, _refuse("it holds a structure, not scores; `punt build` makes scores from structures")),
+    (is_fasta, _refuse("sequences")),
+    (_is_structure, _refuse("structures")),
 )
 
 
 @contextmanager
-def open_scores(scores: Any, name: str, request: Request, progress: Progress) -> Iterator[Reading]:
+def open_scores(scores: ScoresLike, name: str, request: Request, progress: Progress) -> Iterator[Reading]:
     """From a path, a data frame, a `ScoreArray`, or a tuple of its fields. `name` stands in messages for no path."""
     if isinstance(scores, str | Path):
         with open_input(scores, progress) as source:

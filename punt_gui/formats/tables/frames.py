@@ -1,10 +1,10 @@
 """Tables whose columns have names and types already: Parquet files and data frames."""
 
 import io
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
-from typing import Any
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -18,6 +18,16 @@ from punt_gui.formats.tables.numeric import to_numbers
 from punt_gui.formats.tables.table import SAMPLE_CELLS, InputTable, Layout, Piece, Row
 
 _PIECE_CELLS = 2_000_000
+
+
+class DataFrame(Protocol):
+    """Of pandas or polars."""
+
+    @property
+    def columns(self) -> Any: ...
+
+
+FrameLike: TypeAlias = DataFrame | Mapping[str, Any]  # A data frame, or a dict of columns.
 
 
 def _text(column: pl.Series) -> pl.Series:

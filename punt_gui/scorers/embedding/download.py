@@ -8,6 +8,7 @@ from pathlib import Path
 from threading import Event, Lock, Thread
 from typing import Any
 
+from punt_gui.core.arguments import argument
 from punt_gui.core.errors import Cancelled, PuntError
 from punt_gui.core.progress import Progress
 
@@ -59,7 +60,8 @@ def hub_file(model: str, name: str, progress: Progress, revision: str | None = N
     if failure := result.exception():
         raise PuntError(
             f"{model}: {_cause(failure)} "
-            "Or name a folder with --esm-model and --second-model, or build without ESM-2 by --recipe plain."
+            f"Or name a folder with {argument('esm_model')} and {argument('second_model')}, "
+            f"or build without ESM-2 by {argument('recipe', 'plain')}."
         ) from failure
     return Path(result.result())
 

@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 
 import numpy as np
 
+from punt_gui.core.arguments import command
 from punt_gui.core.arrays import Strings, offsets, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.lra import Scale
@@ -147,7 +148,9 @@ def _check_whole(file: BinaryIO, path: str | Path) -> None:
     if not is_zip and b"PK\x03\x04".startswith(head[:4]) and b"manifest.json".startswith(head[30:]):
         raise PuntError(f"{path}: the study is cut short, as by a copy that did not finish. Copy it again.")
     if not is_zip or head[30:] != b"manifest.json":
-        raise PuntError(f"{path}: this is not a Punt study. `punt import` makes one from scores and labels.")
+        raise PuntError(
+            f"{path}: this is not a Punt study. {command('import', 'make_study')} makes one from scores and labels."
+        )
 
 
 def _texts(values: Any) -> Strings:

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import punt_gui
 from punt_gui.core.errors import Cancelled, PuntError
-from punt_gui.models.build import build
+from punt_gui.models.build_steps import Methods, fit, score
 from punt_gui.models.fusion.projection import Basis, Centroids, fit_projection
 from punt_gui.models.recipe import Recipe
 from punt_gui.models.stored import from_model
@@ -137,7 +137,8 @@ def test_no_test_rows_label_or_sequence_takes_part_in_a_fit(study, runner):
     order = np.random.default_rng(0).permutation(rows)
     classes[rows], families[rows] = classes[order], families[order]
     domains[rows[0]] = replace(domains[rows[0]], sequence="MKVLAAGIWWHHKLE")
-    other = build(domains, replace(labels, classes=classes, families=families), recipe, runner)
+    shuffled, methods = replace(labels, classes=classes, families=families), Methods(recipe, recipe.scorers(runner))
+    other = fit(score(domains, shuffled, methods, runner), domains, shuffled, methods, runner, print)
     for slot, scores in study.scorers.items():
         np.testing.assert_array_equal(*(np.delete(dense(s), rows[0], 0) for s in (scores, other.scorers[slot])))
 
