@@ -1,6 +1,6 @@
 """Scores for new sequences or structures, as a built study scored its own test rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
@@ -69,6 +69,7 @@ class StudyScorer:
         return queries
 
     def score(self, queries: Domains, slots: Iterable[str] | None = None) -> dict[str, Scores]:
+        """Of these scorers, and of those that a fused one among them draws on."""
         slots = list(slots or self.slots)
         scores: dict[str, Scores] = {}
         for slot, classifier in self._classifiers.items():
@@ -77,15 +78,20 @@ class StudyScorer:
                 scores[slot] = classifier.score(ready, self.database, self.labels, self._runner)
         if self._fused and "fused" in slots:
             scores["fused"] = self._fused.score(scores, queries, self.database, self._runner, self.labels)
-        return {slot: scores[slot] for slot in slots}
+        return scores
 
-    def batches(self, queries: Domains) -> dict[str, Iterator[QueryBatch]]:
-        """Each slot yields the same queries, in their order and in the same batches."""
+    def batches(
+        self, queries: Domains, see: Callable[[str, QueryBatch], None] = lambda scorer, batch: None
+    ) -> dict[str, Iterator[QueryBatch]]:
+        """Each slot yields the same queries, in their order and in the same batches. `see` is shown every scorer's."""
 
         def batches_of(slot: str) -> Iterator[QueryBatch]:
             for start in range(0, len(queries), BATCH):
                 some = queries[start : start + BATCH]
-                yield QueryBatch(strings(query.id for query in some), self.score(some, [slot])[slot])
+                ids, scores = strings(query.id for query in some), self.score(some, [slot])
+                for name, each in scores.items():
+                    see(name, QueryBatch(ids, each))
+                yield QueryBatch(ids, scores[slot])
 
         return {slot: batches_of(slot) for slot in self.slots}
 

@@ -17,6 +17,7 @@ from punt_gui.importing.stream import stream_queries
 from punt_gui.predicting.classify import classify
 from punt_gui.predicting.predictions import Predictions
 from punt_gui.predicting.score_checks import inspect_file
+from punt_gui.predicting.support import SupportKeeper
 from punt_gui.study.calibration import Calibration
 from punt_gui.study.policy import Policy, cutoffs_only
 from punt_gui.study.scorer_names import scorer_title
@@ -46,6 +47,7 @@ def apply_policy(
     profile_db: str | Path | None = None,
     options: Mapping[str, ScoreOptions] | None = None,
     fixed_cutoffs: bool = False,
+    hits_kept: int = 1,
     runner: "Runner | None" = None,
     progress: Progress = silent,
     note: Note = ignore,
@@ -54,7 +56,8 @@ def apply_policy(
     the policy was tuned on, for its model. `note` is told what was read.
 
     Answers are withheld as far as it takes to hold the policy's target on this batch, and from sequences that are
-    no whole domain. With `fixed_cutoffs`, the policy's cutoffs alone decide.
+    no whole domain. With `fixed_cutoffs`, the policy's cutoffs alone decide. Each query's `hits_kept` best hits
+    stay with the answers.
     """
     queries_origin = str(queries) if isinstance(queries, str | Path) else "the list of queries"
     if isinstance(queries, str | Path):
@@ -73,12 +76,14 @@ def apply_policy(
             study, policy.settings.stages, runner or Runner(progress=progress), profile_db, note, labels
         )
         domains = scorer.read(sequences, structures, note)
-        predictions = classify_domains(policy, scorer, domains, queries, not fixed_cutoffs, progress)
+        predictions = classify_domains(policy, scorer, domains, queries, not fixed_cutoffs, hits_kept, progress)
     else:
         given: dict[str, Any] = {"nn": nn, "svm": svm}
-        batches, origins = _read_scores(policy, study, given, options or {}, progress, note)
+        keeper = SupportKeeper(policy.references, hits_kept)
+        batches, origins = _read_scores(policy, study, given, options or {}, keeper, progress, note)
         inspect = None if "fused" in batches else partial(inspect_file, strict=not fixed_cutoffs)
         predictions, lists_are_cut = classify(policy, batches, queries, origins, progress, inspect, queries_origin)
+        predictions = predictions.with_support(keeper)
         if lists_are_cut:
             calibration = policy.best_hit_calibration
     if calibration is None:
@@ -97,7 +102,7 @@ def with_estimate(predictions: Predictions, policy: Policy, calibration: Calibra
     if target is not None and calibration.junk_limit is not None:
         like_junk = np.flatnonzero((estimate.q_values <= target) & (log_odds <= calibration.junk_limit))
         refusals |= dict.fromkeys(like_junk.tolist(), "it scores no better than shuffled sequences do")
-    return replace(predictions, estimate=estimate, q_limit=target, refusals=refusals)
+    return replace(predictions, estimate=estimate, q_limit=target, refusals=refusals, log_odds=log_odds)
 
 
 def log_odds_of(predictions: Predictions, policy: Policy, calibration: Calibration) -> Floats:
@@ -111,6 +116,7 @@ def _read_scores(
     study: Study | None,
     given: Mapping[str, Any],
     options: Mapping[str, ScoreOptions],
+    keeper: SupportKeeper,
     progress: Progress,
     note: Note,
 ) -> tuple[dict[str, Iterable[QueryBatch]], dict[str, str]]:
@@ -134,12 +140,21 @@ def _read_scores(
         expected = Expected(rule.confidence.measure, rule.confidence.scale.higher_is_better, rule.pairwise)
         chosen = options.get(rule.scorer, ScoreOptions())
         domains = [*policy.references, *policy.ignored]
-        batches[rule.scorer] = stream_queries(
-            scores, domains, rule.cutoffs, chosen, expected, progress, note, every_class=True
+        stream = stream_queries(
+            scores,
+            domains,
+            rule.cutoffs,
+            chosen,
+            expected,
+            progress,
+            note,
+            every_class=True,
+            ranges_among=policy.references,
         )
+        batches[rule.scorer] = keeper.watching(rule.scorer, stream)
         origins[rule.scorer] = str(scores) if isinstance(scores, str | Path) else f"the {rule.scorer} scores"
     if fused:
-        batches = {"fused": [fused_batch(fused, inputs, batches, origins, progress)]}
+        batches = {"fused": keeper.watching("fused", [fused_batch(fused, inputs, batches, origins, progress)])}
     return batches, origins
 
 

@@ -1,7 +1,6 @@
 """The fused model's chances for new queries, from their score files."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -34,5 +33,5 @@ def fused_batch(
             parts.append(cells._replace(row=rows[cells.row]))
             rows = rows[len(batch.ids) :]
         like, cells = some[0].scores, Cells(*map(np.concatenate, zip(*parts, strict=True)))
-        scores[slot] = replace(like, matrix=Sparse.from_cells(cells, len(ids), like.higher_is_better))
+        scores[slot] = like.with_matrix(Sparse.from_cells(cells, len(ids), like.higher_is_better))
     return QueryBatch(ids, fused.score(scores))

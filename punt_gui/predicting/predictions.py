@@ -1,30 +1,35 @@
 """Each domain's answer and the reason for it, as rows of a table."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import repeat
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from punt_gui.core.arrays import Bools, Floats, Ints, Strings
+from punt_gui.core.arrays import Bools, Floats, Ints, Strings, lookup
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import STATE_NAMES, Decisions, Stage, answering_stage
 from punt_gui.core.ranking import Top
 from punt_gui.plotting.table import Table, number, percent
+from punt_gui.predicting.probabilities import batch_probabilities
+from punt_gui.predicting.support import NO_HIT, BestHits, SupportKeeper
 from punt_gui.study.calibration import BatchEstimate
 from punt_gui.study.class_tree import NO_TREE, ClassTree, agreed_fold
 from punt_gui.study.confidence import Confidence
 from punt_gui.study.offers import Offers
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy, Rule
+from punt_gui.study.row_details import Contributions
 from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.store.tsv import write_tsv
 from punt_gui.study.study import Study
 
 if TYPE_CHECKING:
     from punt_gui.predicting.screening import Copy
+    from punt_gui.scorers.domain import Domain
 
 IDENTICAL = "identical"  # Answers in a scorer's place, for a copy of a labelled domain.
 _BLOCK = 10_000
@@ -41,6 +46,13 @@ class Answer(NamedTuple):
     fold_only: str
     reason: str
     q_value: float
+    class_name: str
+    best_hit: str
+    best_hit_class: str
+    best_hit_score: float
+    aligned_from: int | None
+    aligned_to: int | None
+    probability: float
 
 
 def verdict(scorer_name: str, rule: Confidence, name: str | None, confidence: float, cutoff: float) -> str:
@@ -63,7 +75,8 @@ class Predictions:
     """What a policy's rules make of some domains. Class numbers in `tops`, one per rule, refer to `names`.
 
     An answer whose q-value is over `q_limit` is withheld. By row, `refusals` has the reasons why others are, and
-    `copies` the labelled domains that some are identical to.
+    `copies` the labelled domains that some are identical to. `log_odds` are the calibration's, of each offered class.
+    `domains` has, by id, the queries that came with a sequence or a structure.
     """
 
     ids: Strings
@@ -75,6 +88,13 @@ class Predictions:
     q_limit: float | None = None
     refusals: Mapping[int, str] = field(default_factory=dict)
     copies: Mapping[int, "Copy"] = field(default_factory=dict)
+    log_odds: Floats | None = None
+    hits: BestHits | None = None
+    contributions: Contributions | None = None
+    domains: Mapping[str, "Domain"] = field(default_factory=dict)
+
+    def with_support(self, keeper: SupportKeeper) -> "Predictions":
+        return replace(self, hits=keeper.hits(self.ids), contributions=keeper.contributions(self.ids, self.names))
 
     def take(self, rows: Ints) -> "Predictions":
         """These rows as a batch of their own, yet to be estimated."""
@@ -87,6 +107,9 @@ class Predictions:
             self.tree,
             refusals={place: self.refusals[row] for place, row in places if row in self.refusals},
             copies={place: self.copies[row] for place, row in places if row in self.copies},
+            hits=self.hits and self.hits.take(rows),
+            contributions=self.contributions and self.contributions.take(rows),
+            domains=self.domains,
         )
 
     @cached_property
@@ -120,6 +143,23 @@ class Predictions:
                 stage[row] = len(self.rules)
         return stage
 
+    @cached_property
+    def proposed(self) -> Ints:
+        """Each row's answer or, if it has none, its best candidate; else -1."""
+        proposed = self.offers.offered.copy()
+        proposed[list(self.copies)] = lookup((copy.name for copy in self.copies.values()), self.names)
+        return proposed
+
+    @cached_property
+    def probabilities(self) -> Floats:
+        """Of each proposed class being right, whichever scorer it is from. NaN where that cannot be estimated."""
+        probabilities = np.full(len(self.ids), np.nan)
+        if self.estimate and self.log_odds is not None:
+            probabilities = batch_probabilities(self.log_odds, self.estimate, ~self.withheld)
+            probabilities[self.proposed < 0] = probabilities[list(self.refusals)] = np.nan
+        probabilities[list(self.copies)] = 1
+        return probabilities
+
     @property
     def estimated_error(self) -> float | None:
         """The share of the answers that is expected to be wrong."""
@@ -140,23 +180,30 @@ class Predictions:
         return np.append(folds, "")[sure]
 
     def rows(self) -> Iterator[Answer]:
-        names, accepting = np.append(self.names, np.array([None])), answering_stage(self.offers.accepted_by)
         for start in range(0, len(self.ids), _BLOCK):
-            part = slice(start, start + _BLOCK)
-            words = [zip(names[s.predicted[part]], s.confidence[part].tolist(), strict=True) for s in self.stages]
-            columns = (each[part].tolist() for each in (self.ids, self.stage, accepting, self.folds, self.q_values))
-            for row, (domain, at, accepted_at, fold, q_value, *said) in enumerate(
-                zip(*columns, *words, strict=True), start
-            ):
-                reason = self._reason(row, said[: accepted_at + 1] if accepted_at >= 0 else said, accepted_at >= 0 > at)
-                if at < 0:
-                    yield Answer(domain, "", "", np.nan, "", fold, reason, q_value)
-                elif at == len(self.rules):
-                    yield Answer(domain, self.copies[row].name, IDENTICAL, np.nan, "", "", reason, q_value)
-                else:
-                    rule, (name, confidence) = self.rules[at], said[at]
-                    shown = rule.confidence.sign * confidence
-                    yield Answer(domain, name, rule.scorer, shown, rule.confidence.units, "", reason, q_value)
+            yield from self._rows(slice(start, start + _BLOCK))
+
+    def row(self, row: int) -> Answer:
+        return next(self._rows(slice(row, row + 1)))
+
+    def _rows(self, part: slice) -> Iterator[Answer]:
+        names, accepting = np.append(self.names, np.array([None])), answering_stage(self.offers.take(part).accepted_by)
+        words = [zip(names[s.predicted[part]], s.confidence[part].tolist(), strict=True) for s in self.stages]
+        columns = (each[part].tolist() for each in (self.ids, self.stage, self.folds, self.q_values))
+        best_hits = self.hits.first_hits(part) if self.hits else repeat(NO_HIT)
+        lines = zip(
+            *columns, accepting.tolist(), best_hits, self.probabilities[part].round(4).tolist(), *words, strict=False
+        )
+        for row, (domain, at, fold, q_value, accepted_at, best_hit, probability, *said) in enumerate(lines, part.start):
+            reason = self._reason(row, said[: accepted_at + 1] if accepted_at >= 0 else said, accepted_at >= 0 > at)
+            name, scorer, confidence, units = "", "", np.nan, ""
+            if at == len(self.rules):
+                name, scorer = self.copies[row].name, IDENTICAL
+            elif at >= 0:
+                rule, (name, oriented) = self.rules[at], said[at]
+                scorer, confidence, units = rule.scorer, rule.confidence.sign * oriented, rule.confidence.units
+            decision = name, scorer, confidence, units, fold, reason, q_value
+            yield Answer(domain, *decision, self.tree.name(name), *best_hit, probability if name else np.nan)
 
     def _reason(self, row: int, said: list[tuple[str, float]], is_withheld: bool) -> str:
         """`said` has the best class and confidence of each stage that was asked."""
@@ -173,13 +220,14 @@ class Predictions:
         return reason
 
     def save(self, path: str | Path, truth: Truth | None = None) -> None:
-        """With `truth` they are test rows: each one's true class stands after its id, and there is no q-value."""
+        """With `truth` they are test rows: each one's true class stands after its id, and the reason is last."""
         if truth is None:
             write_tsv(path, Answer._fields, self.rows())
         else:
             labelled = zip(self.rows(), truth.names[truth.classes], strict=True)
-            header = "id", "class", *Answer._fields[1:-1]
-            write_tsv(path, header, ((row.id, name, *row[1:-1]) for row, name in labelled))
+            decision = slice(1, Answer._fields.index("q_value"))
+            header = "id", "class", *Answer._fields[decision]
+            write_tsv(path, header, ((row.id, name, *row[decision]) for row, name in labelled))
 
     def outcome(self, truth: Truth) -> Outcome:
         asked = tuple(rule.scorer for rule in self.rules)

@@ -1,5 +1,6 @@
 """What a scorer can tell of each row beside its scores."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -37,12 +38,16 @@ class Contributions(NamedTuple):
         return cls(sources, classes.astype(np.int32), steps.astype(np.int8))
 
     @classmethod
-    def joined(cls, parts: list["Contributions"]) -> "Contributions":
+    def joined(cls, parts: Sequence["Contributions"]) -> "Contributions":
         classes, steps = zip(*((part.classes, part.steps) for part in parts), strict=True)
         return cls(parts[0].sources, np.concatenate(classes), np.concatenate(steps))
 
-    def take(self, rows: Ints | slice) -> "Contributions":
+    def take(self, rows: Ints) -> "Contributions":
         return Contributions(self.sources, self.classes[rows], self.steps[rows])
+
+    def fits(self, n_rows: int, n_classes: int) -> bool:
+        has_shape = len(self.classes) == n_rows and self.steps.shape == (*self.classes.shape, len(self.sources))
+        return has_shape and bool(((self.classes >= -1) & (self.classes < n_classes)).all())
 
     def renumbered(self, numbers: Ints) -> "Contributions":
         """With each class under its new number."""

@@ -61,6 +61,8 @@ class Scores:
                 self._check(matrix)
         if self.decoys is not None and len(self.decoys) != len(self.matrix):
             raise PuntError("the decoys are not one for each row")
+        if self.contributions and not self.contributions.fits(len(self.matrix), len(self.targets)):
+            raise PuntError("the contributions do not fit the scores")
         if not self.pairwise and len(set(self.targets)) < len(self.targets):
             raise PuntError("the class table has two columns for one class")
 

@@ -10,9 +10,11 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import deal
 from punt_gui.core.sparse import Cells, Sparse, cells_of
+from punt_gui.models.fusion.contributions import contributions_of
 from punt_gui.models.fusion.evidence import Catalogue, Evidence, FeatureScale, gather
 from punt_gui.models.fusion.ranker import Ranker, fit_ranker, probabilities
 from punt_gui.study.labels import TRAIN
+from punt_gui.study.row_details import Contributions
 from punt_gui.study.scores import Scores
 
 FOLDS = 5
@@ -46,9 +48,15 @@ class Fusion:
         found = gather(
             {name: evidence_sources[name] for name in self.scales}, self.scales, self.catalogue, lengths, False
         )
-        parts = [(evidence.candidates, self.logits(evidence).mean(axis=0)) for _, evidence in found]
-        candidates, logits = map(np.concatenate, zip(*parts, strict=True))
-        return _table(candidates, logits, self.catalogue)
+        parts = [
+            (each.candidates, self._mean_logits(each), contributions_of(each, self._mean_logits)) for _, each in found
+        ]
+        candidates, logits, contributions = zip(*parts, strict=True)
+        table = _table(np.concatenate(candidates), np.concatenate(logits), self.catalogue)
+        return replace(table, contributions=Contributions.joined(contributions))
+
+    def _mean_logits(self, evidence: Evidence) -> Floats:
+        return self.logits(evidence).mean(axis=0)
 
     def logits(self, evidence: Evidence) -> Floats:
         """Shape (folds, queries, places)."""
@@ -121,16 +129,19 @@ def fit_fusion(
         rankers.append((first, fit_ranker(extra[rows], start, right[rows], svm_weights[rows], 0, SVM_PENALTY)))
     fusion = Fusion(catalogue, scales, rankers)
 
-    def held_out(evidence: Evidence) -> Scores:
+    def held_out_logits(evidence: Evidence) -> Floats:
         logits = fusion.logits(evidence)
-        chosen = np.where(folds[:, None] < 0, logits.mean(axis=0), logits[folds, np.arange(len(folds))])
-        return _table(evidence.candidates, chosen, catalogue)
+        return np.where(folds[:, None] < 0, logits.mean(axis=0), logits[folds, np.arange(len(folds))])
+
+    def held_out(evidence: Evidence) -> Scores:
+        return _table(evidence.candidates, held_out_logits(evidence), catalogue)
 
     own_classes = lookup(catalogue.labels.classes, catalogue.classes)
     decoys = _all_evidence(
         gather(evidence_sources, scales, catalogue, lengths, True, own_classes), len(folds), progress
     )
-    return fusion, replace(held_out(evidence), decoys=held_out(decoys).matrix)
+    contributions = contributions_of(evidence, held_out_logits)
+    return fusion, replace(held_out(evidence), decoys=held_out(decoys).matrix, contributions=contributions)
 
 
 def _all_evidence(gathered: Iterable[tuple[slice, Evidence]], n_rows: int, progress: Progress) -> Evidence:

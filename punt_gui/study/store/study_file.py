@@ -22,6 +22,7 @@ from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.databases import CATH, ECOD
 from punt_gui.study.json_value import JsonValue
 from punt_gui.study.labels import Labels
+from punt_gui.study.row_details import Contributions
 from punt_gui.study.scorer_names import FUSED
 from punt_gui.study.scores import Scores, Source, current_measure
 from punt_gui.study.store.archive import ArchiveReader, write_archive
@@ -94,12 +95,26 @@ def _scorer_members(study: Study, scorer: str, progress: Progress) -> tuple[dict
         "source": asdict(scores.source),
         "fused_from": list(scores.fused_from),
     }
+    if scores.contributions:
+        entry["contributions"] = scores.contributions.sources
+        arrays |= contribution_members(scores.contributions)
     if arrays["values"].size > RANKED_CELLS:
         ranking = study.ranking(scorer, 1, progress)
         entry["ranking"] = asdict(ranking.scale)
         arrays |= {f"top/{name}": array for name, array in ranking.top._asdict().items()}
         arrays |= {f"negatives/{name}": array for name, array in vars(ranking.negatives).items()}
     return entry, arrays
+
+
+def contribution_members(contributions: Contributions) -> dict[str, np.ndarray]:
+    return {"contributions/classes": contributions.classes, "contributions/steps": contributions.steps}
+
+
+def read_contributions(archive: ArchiveReader, folder: str, entry: dict[str, Any]) -> Contributions | None:
+    if "contributions" not in entry:
+        return None
+    classes, steps = (archive.array(f"{folder}/contributions/{name}", "i") for name in ("classes", "steps"))
+    return Contributions(tuple(_texts(entry["contributions"])), classes, steps)
 
 
 def _matrix_members(matrix: Matrix, folder: str) -> dict[str, np.ndarray]:
@@ -229,6 +244,7 @@ def _scores(archive: ArchiveReader, entry: dict[str, Any], ids: Strings) -> Scor
         decoys,
         junk,
         fused_from=fused_from,
+        contributions=read_contributions(archive, folder, entry),
     )
 
 
