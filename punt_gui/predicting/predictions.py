@@ -202,8 +202,8 @@ class Predictions:
             elif at >= 0:
                 rule, (name, oriented) = self.rules[at], said[at]
                 scorer, confidence, units = rule.scorer, rule.confidence.sign * oriented, rule.confidence.units
-            decision = name, scorer, confidence, units, fold, reason, q_value
-            yield Answer(domain, *decision, self.tree.name(name), *best_hit, probability if name else np.nan)
+            decision = domain, name, scorer, confidence, units, fold, reason, q_value
+            yield Answer._make((*decision, self.tree.name(name), *best_hit, probability if name else np.nan))
 
     def _reason(self, row: int, said: list[tuple[str, float]], is_withheld: bool) -> str:
         """`said` has the best class and confidence of each stage that was asked."""
@@ -225,9 +225,9 @@ class Predictions:
             write_tsv(path, Answer._fields, self.rows())
         else:
             labelled = zip(self.rows(), truth.names[truth.classes], strict=True)
-            decision = slice(1, Answer._fields.index("q_value"))
-            header = "id", "class", *Answer._fields[decision]
-            write_tsv(path, header, ((row.id, name, *row[decision]) for row, name in labelled))
+            end = Answer._fields.index("q_value")
+            header = "id", "class", *Answer._fields[1:end]
+            write_tsv(path, header, ((row.id, name, *row[1:end]) for row, name in labelled))
 
     def outcome(self, truth: Truth) -> Outcome:
         asked = tuple(rule.scorer for rule in self.rules)
