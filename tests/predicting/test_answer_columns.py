@@ -42,7 +42,8 @@ def test_kept_hits_are_the_best_with_room_for_other_classes(small, tmp_path):
         for target in ranked:
             if sum(small.truth[each] == small.truth[target] for each in expected) < 5:
                 expected.append(target)
-        assert answers.hits.references[answers.hits.targets[row]].tolist() == small.labels.ids[expected[:12]].tolist()
+        kept = answers.hits.targets[row]
+        assert answers.hits.references[kept[kept >= 0]].tolist() == small.labels.ids[expected[:12]].tolist()
         assert answers.row(row).best_hit == small.labels.ids[ranked[0]]
 
 
