@@ -17,6 +17,7 @@ from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.embedding.cosine import Esm, check_weights
 from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.study.labels import Labels
+from punt_gui.study.scorer_names import scorer_title
 from punt_gui.study.scores import QueryBatch, Scores
 from punt_gui.study.study import Study
 
@@ -32,7 +33,7 @@ class StudyScorer:
     def __init__(
         self,
         study: Study,
-        slots: Iterable[str],
+        names: Iterable[str],
         runner: Runner,
         profile_db: str | Path | None = None,
         note: Note = ignore,
@@ -40,74 +41,85 @@ class StudyScorer:
     ) -> None:
         self._study, self._runner, self.labels = study, runner, labels or study.labels
         self._recipe, classifiers, self.database = from_model(study)
-        self.slots = list(slots)
-        self._fused = Fused.of(study) if "fused" in self.slots else None
-        wanted = {slot: classifiers[slot] for slot in (self._fused.slots if self._fused else self.slots)}
-        scorers = {slot: classifier.scorer for slot, classifier in wanted.items()}
+        self.names = list(names)
+        needed = study.inputs_of(self.names)
+        self._fused = {name: Fused.of(study, name) for name in self.names if study.scorers[name].is_fused}
+        if lacking := [name for name in needed if name not in classifiers]:
+            raise PuntError(f"the study has only the scores of the {scorer_title(lacking[0])}, and no model of it")
+        wanted = {name: classifiers[name] for name in needed}
+        scorers = {name: classifier.scorer for name, classifier in wanted.items()}
         if any(map(_stamp, scorers.values())):
             place = profile_db or self._recipe.profile_db
             scorers = with_profile_db(scorers, place, runner)
-            if any(_stamp(scorers[slot]) != _stamp(wanted[slot].scorer) for slot in wanted):
+            if any(_stamp(scorers[name]) != _stamp(wanted[name].scorer) for name in wanted):
                 raise PuntError(
                     f"{place}: this is not the profile database that the study was built with, or it has changed"
                 )
-        for slot, scorer in scorers.items():
-            now, built = scorer.make_ready(runner.progress), study.scorers[slot].source
+        for name, scorer in scorers.items():
+            now, built = scorer.make_ready(runner.progress), study.scorers[name].source
             check_weights(scorer, built)
-            if slot == "nn" and built.version != now.version:
+            if study.scorers[name].pairwise and built.version != now.version:
                 note(
                     f"the study was built with {built.program} {built.version}; "
                     f"scores from {now.version} may differ a little"
                 )
-        self._stored = {slot: replace(wanted[slot], scorer=scorer) for slot, scorer in scorers.items()}
+        self._stored = {name: replace(wanted[name], scorer=scorer) for name, scorer in scorers.items()}
 
     def read(self, sequences: str | Path | None, structures: str | Path | None, note: Note = ignore) -> Domains:
+        if self._study.scores_new_embeddings:
+            raise PuntError("this study was made from embeddings, so give the new domains' embeddings too")
         queries = read_domains(sequences, structures, self._runner.progress, note)
         check_parts(queries, (each.scorer for each in self._stored.values()), structures or sequences)
-        if self._fused and self._fused.needs_sequences:
+        if any(fused.needs_sequences for fused in self._fused.values()):
             check_parts(queries, [Esm(self._recipe.esm_model)], structures or sequences)
         return queries
 
-    def score(self, queries: Domains, slots: Iterable[str] | None = None) -> dict[str, Scores]:
+    def score(self, queries: Domains, names: Iterable[str] | None = None) -> dict[str, Scores]:
         """Of these scorers, and of those that a fused one among them draws on."""
-        slots = list(slots or self.slots)
+        names = list(names or self.names)
         scores: dict[str, Scores] = {}
-        for slot, classifier in self._classifiers.items():
-            if slot in slots or "fused" in slots:
-                ready = self._prepared(classifier.scorer, queries)
-                scores[slot] = classifier.score(ready, self.database, self.labels, self._runner)
-        if self._fused and "fused" in slots:
-            scores["fused"] = self._fused.score(scores, queries, self.database, self._runner, self.labels)
+        for name in self._study.inputs_of(names):
+            classifier = self._classifiers[name]
+            ready = self._prepared(classifier.scorer, queries)
+            scores[name] = classifier.score(ready, self.database, self.labels, self._runner)
+        for name, fused in self._fused.items():
+            if name in names:
+                scores[name] = fused.score(scores, queries, self.database, self._runner, self.labels)
         return scores
 
     def batches(
         self, queries: Domains, see: Callable[[str, QueryBatch], None] = lambda scorer, batch: None
     ) -> dict[str, Iterator[QueryBatch]]:
-        """Each slot yields the same queries, in their order and in the same batches. `see` is shown every scorer's."""
+        """Each scorer yields the same queries, in their order and in the same batches. `see` is shown all scores."""
 
-        def batches_of(slot: str) -> Iterator[QueryBatch]:
+        def batches_of(name: str) -> Iterator[QueryBatch]:
             for start in range(0, len(queries), BATCH):
                 some = queries[start : start + BATCH]
-                ids, scores = strings(query.id for query in some), self.score(some, [slot])
-                for name, each in scores.items():
-                    see(name, QueryBatch(ids, each))
-                yield QueryBatch(ids, scores[slot])
+                ids, scores = strings(query.id for query in some), self.score(some, [name])
+                for scored_by, each in scores.items():
+                    see(scored_by, QueryBatch(ids, each))
+                yield QueryBatch(ids, scores[name])
 
-        return {slot: batches_of(slot) for slot in self.slots}
+        return {name: batches_of(name) for name in self.names}
 
     def _prepared(self, scorer: Scorer, domains: Domains) -> Domains:
         return prepared(scorer, domains, self.database, self._study.labels, self._runner)
 
     @cached_property
     def _classifiers(self) -> dict[str, Neighbours | Machines]:
-        """With the nearest neighbour's targets for all of the references."""
-        neighbours, rows = self._stored.get("nn"), self.labels.reference_rows.tolist()
-        if neighbours is None or len(neighbours.targets) == len(rows):
-            return self._stored
+        return {
+            name: self._with_all_references(classifier) if isinstance(classifier, Neighbours) else classifier
+            for name, classifier in self._stored.items()
+        }
+
+    def _with_all_references(self, neighbours: Neighbours) -> Neighbours:
+        rows = self.labels.reference_rows.tolist()
+        if len(neighbours.targets) == len(rows):
+            return neighbours
         targets = dict(zip(self._study.labels.reference_rows.tolist(), neighbours.targets, strict=True))
         added = [row for row in rows if row not in targets]
         targets |= zip(added, self._prepared(neighbours.scorer, [self.database[row] for row in added]), strict=True)
-        return self._stored | {"nn": replace(neighbours, targets=[targets[row] for row in rows])}
+        return replace(neighbours, targets=[targets[row] for row in rows])
 
 
 def score_new(
@@ -115,18 +127,18 @@ def score_new(
     sequences: str | Path | None = None,
     structures: str | Path | None = None,
     *,
-    slots: Iterable[str] | None = None,
+    scorers: Iterable[str] | None = None,
     profile_db: str | Path | None = None,
     runner: Runner | None = None,
     progress: Progress = silent,
     note: Note = ignore,
 ) -> dict[str, Iterator[QueryBatch]]:
-    """Each slot yields the same queries, in the input's order and in the same batches.
+    """Each scorer yields the same queries, in the input's order and in the same batches.
 
     `profile_db` says where the study's profile database now is, if it has moved. A `runner` has its own progress.
     """
     runner = runner or Runner(progress=progress)
-    scorer = StudyScorer(study, study.scorers if slots is None else slots, runner, profile_db, note)
+    scorer = StudyScorer(study, study.scorers if scorers is None else scorers, runner, profile_db, note)
     return scorer.batches(scorer.read(sequences, structures, note))
 
 

@@ -8,8 +8,13 @@ from typing import Literal
 
 import numpy as np
 
-Part = Literal["sequence", "states", "trace"]
-PART_NAMES: dict[Part, str] = {"sequence": "amino acids", "states": "3Di states", "trace": "Cα coordinates"}
+Part = Literal["sequence", "states", "trace", "embedding"]
+PART_NAMES: dict[Part, str] = {
+    "sequence": "amino acids",
+    "states": "3Di states",
+    "trace": "Cα coordinates",
+    "embedding": "embeddings",
+}
 AMINO_ACIDS = "ARNDCQEGHILKMFPSTWYV"
 LETTERS = AMINO_ACIDS + "BZX"
 _UNKNOWN = re.compile(f"[^{LETTERS}]")
@@ -30,17 +35,21 @@ class Domain:
     trace: np.ndarray | None = None  # Cα coordinates in Å: float32, shape (residues, 3).
     description: str = ""
     features: np.ndarray | None = None  # What a scorer's `prepare` adds, such as a profile or an embedding.
+    embedding: np.ndarray | None = None  # The user's own vector for it, which then is its only part.
 
     def __len__(self) -> int:
         return len(self.sequence or self.states) or (0 if self.trace is None else len(self.trace))
 
     def has(self, part: Part) -> bool:
-        return self.trace is not None if part == "trace" else bool(getattr(self, part))
+        held = getattr(self, part)
+        return held is not None and len(held) > 0
 
     @cached_property
     def digest(self) -> str:
         """Names the content, whatever the id and description."""
-        arrays = (b"" if array is None else array.tobytes() for array in (self.trace, self.features))
+        arrays = [b"" if array is None else array.tobytes() for array in (self.trace, self.features)]
+        if self.embedding is not None:
+            arrays.append(self.embedding.astype(np.float32).tobytes())
         digest = hashlib.blake2b(digest_size=16)
         for part in (self.sequence.encode(), self.states.encode(), *arrays):
             digest.update(len(part).to_bytes(8) + part)

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 from punt_gui.core.errors import PuntError
 from punt_gui.scorers.base import Scorer
+from punt_gui.scorers.embedding.given import GivenEmbeddings
+from punt_gui.study.model import EMBEDDINGS
 
 
 class ScorerEntry(NamedTuple):
@@ -14,7 +16,7 @@ class ScorerEntry(NamedTuple):
     structural: bool = False
 
 
-PAIRWISE, NONE = "pairwise", "none"  # What a slot may name in place of a scorer.
+PAIRWISE, NONE = "pairwise", "none"  # What `nn` or `svm` may name in place of a scorer.
 SCORERS = {
     "sw": ScorerEntry("sequence.smith_waterman.SmithWaterman", "Smith-Waterman alignment"),
     "blast": ScorerEntry("sequence.blast.Blast", "BLAST bit scores"),
@@ -32,6 +34,8 @@ SCORERS = {
 
 
 def make_scorer(name: str, options: Mapping[str, Any] | None = None) -> Scorer:
+    if name == EMBEDDINGS:  # It comes with `punt import --embeddings`, and is no choice for a build.
+        return GivenEmbeddings()
     if name not in SCORERS:
         raise PuntError(f"there is no scorer {name!r}; choose one of {', '.join(SCORERS)}")
     module, _, kind = SCORERS[name].home.rpartition(".")

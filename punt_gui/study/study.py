@@ -1,6 +1,6 @@
 """A study: labelled domains, and any number of named scorers' scores for them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -14,16 +14,9 @@ from punt_gui.core.ranking import Ranking, Top, rank
 from punt_gui.core.sparse import Cells, Matrix, blocks
 from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.labels import THRESHOLD, Labels
+from punt_gui.study.model import Model
 from punt_gui.study.scorer_names import FUSED, NN, SVM, check_scorer_names, scorer_title
 from punt_gui.study.scores import Scores, Source
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """What it takes to score new domains as the study's own were: a recipe in JSON's types, and numeric arrays."""
-
-    recipe: Mapping[str, Any]
-    arrays: Mapping[str, np.ndarray] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +47,8 @@ class Study:
             raise PuntError("a study needs the scores of at least one scorer")
         check_scorer_names(self.scorers)
         for scorer, scores in self.scorers.items():
+            if not set(scores.fused_from) <= set(self.unfused):
+                raise PuntError(f"the {scorer_title(scorer)} is fused from a scorer that the study lacks")
             if len(scores.matrix) != len(self.labels):
                 raise PuntError(
                     f"the {scorer_title(scorer)} has {len(scores.matrix)} rows for {len(self.labels)} labels"
@@ -113,6 +108,14 @@ class Study:
         """The names of the scorers that are no fused model."""
         return [name for name, scores in self.scorers.items() if not scores.is_fused]
 
+    def inputs_of(self, names: Iterable[str]) -> list[str]:
+        """The unfused scorers that it takes to ask these: themselves, or those that they are fused from."""
+        names = list(names)
+        if unknown := [name for name in names if name not in self.scorers]:
+            raise PuntError(f"the study has no scorer {unknown[0]!r}; it has {', '.join(self.scorers)}")
+        needed = {each for name in names for each in self.scorers[name].fused_from or [name]}
+        return [name for name in self.unfused if name in needed]
+
     @property
     def specialist(self) -> str | None:
         """The scorer in the role of the papers' SVM, which may know only some classes: else the first class table."""
@@ -127,7 +130,12 @@ class Study:
     @property
     def scores_new_domains(self) -> bool:
         """Whether it was built from sequences or structures, and has kept its model."""
-        return self.model is not None and set(self.model.recipe) != {"fused"}
+        return bool(self.model and self.model.classifiers and not self.model.takes_embeddings)
+
+    @property
+    def scores_new_embeddings(self) -> bool:
+        """Whether it was imported from the user's own embeddings."""
+        return bool(self.model and self.model.takes_embeddings)
 
     @cached_property
     def classes(self) -> Strings:

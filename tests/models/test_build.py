@@ -7,7 +7,7 @@ import pytest
 import punt_gui
 from punt_gui.core.errors import PuntError
 from punt_gui.study.labels import SPLITS, TEST, TRAIN
-from punt_gui.study.study import Model
+from punt_gui.study.model import ModelArrays
 from tests.scorers.proteins import dense, needs_blast, proteins, write_fasta
 
 
@@ -98,12 +98,12 @@ def test_kept_hits_give_the_class_scores_of_the_whole_matrix(fasta):
 
 def test_cross_validated_thresholds_set_no_rows_aside(fasta):
     plain, crossed = (punt_gui.build_study(fasta, cv_thresholds=choice) for choice in (False, True))
-    fitted = crossed.model.arrays["svm/rows"]
-    assert np.array_equal(plain.model.arrays["svm/rows"], np.flatnonzero(plain.labels.splits == TRAIN))
+    fitted = crossed.model.classifiers["svm"].arrays["rows"]
+    assert np.array_equal(plain.model.classifiers["svm"].arrays["rows"], np.flatnonzero(plain.labels.splits == TRAIN))
     in_set_a = np.isin(plain.labels.classes, plain.svm.targets)
     assert np.array_equal(fitted, np.flatnonzero(in_set_a & (plain.labels.splits != TEST)))
     assert crossed.threshold_rows("svm")[fitted].all()
-    (refitted,) = punt_gui.score_new(crossed, fasta, slots=["svm"])["svm"]
+    (refitted,) = punt_gui.score_new(crossed, fasta, scorers=["svm"])["svm"]
     assert crossed.svm.matrix[fitted].max(axis=1).mean() < refitted.scores.matrix[fitted].max(axis=1).mean()
 
 
@@ -134,10 +134,22 @@ def test_a_study_of_scores_only_or_with_a_broken_model_scores_nothing_new(fasta)
     with pytest.raises(PuntError, match="only scores"):
         punt_gui.score_new(study, fasta)
     study = punt_gui.build_study(fasta)
-    for name, array in study.model.arrays.items():
-        broken = Model(study.model.recipe, {**study.model.arrays, name: array[:2]})
-        with pytest.raises(PuntError, match="corrupt"):
-            punt_gui.score_new(replace(study, model=broken), fasta)
+    for name, stored in study.model.classifiers.items():
+        for part, array in stored.arrays.items():
+            cut, lacking = ModelArrays({**stored.arrays, part: array[:2]}), ModelArrays(stored.arrays)
+            del lacking[part]
+            for arrays in (cut, lacking):
+                broken = replace(study.model, classifiers={name: replace(stored, arrays=arrays)})
+                with pytest.raises(PuntError, match="corrupt"):
+                    punt_gui.score_new(replace(study, model=broken), fasta)
+
+
+def test_a_fault_elsewhere_is_not_taken_for_a_corrupt_model(fasta, monkeypatch):
+    study = punt_gui.build_study(fasta)
+    monkeypatch.setattr("punt_gui.models.stored.standard_letters", int)
+    with pytest.raises(ValueError, match="invalid literal") as caught:
+        punt_gui.score_new(study, fasta)
+    assert not isinstance(caught.value, PuntError)
 
 
 def test_scores_are_rounded_only_in_a_study_with_no_model(fasta):

@@ -13,7 +13,7 @@ from punt_gui.models.fusion.fitting import folds_of
 from punt_gui.models.fusion.ranker import fit_ranker, probabilities
 from punt_gui.study.labels import TEST, THRESHOLD, TRAIN, Labels
 from punt_gui.study.scores import Scores
-from punt_gui.study.study import Model, Study
+from punt_gui.study.study import Study
 from tests.samples import read_rows, small_study, write_plain_files
 from tests.scorers.proteins import dense
 
@@ -146,14 +146,15 @@ def test_refusals(plain, fused, tmp_path):
     few = relabelled(plain, splits=np.where(np.arange(600) < 594, TEST, THRESHOLD))
     for study, cause in (
         (fused, "already"),
-        (plain.with_scorers({"nn": None}), "only an SVM"),
+        (plain.with_scorers({"nn": None}), "one table alone"),
         (few, "needs two classes"),
     ):
         with pytest.raises(PuntError, match=cause):
             punt_gui.fuse(study)
     policy = punt_gui.make_policy(fused, punt_gui.Settings("fused"))
     _, nn, svm = write_plain_files(plain, tmp_path, only_test=True)
-    cut = {**fused.model.arrays, "fused/inner0": fused.model.arrays["fused/inner0"][:, 1:]}
-    for model, cause in ((None, "only its scores"), (Model(fused.model.recipe, cut), "corrupt")):
+    stored = fused.model.fusions["fused"]
+    cut = replace(stored, arrays={**stored.arrays, "inner0": stored.arrays["inner0"][:, 1:]})
+    for model, cause in ((None, "only its scores"), (replace(fused.model, fusions={"fused": cut}), "corrupt")):
         with pytest.raises(PuntError, match=cause):
             punt_gui.apply_policy(policy, nn, svm, study=replace(fused, model=model))

@@ -16,7 +16,7 @@ PRIOR = "class size"
 
 def source_title(name: str) -> str:
     """Sources with one title count as one."""
-    if re.fullmatch(r"(projected|centroid)\d+", name):
+    if re.fullmatch(r"(projected|centroid)\d+|embeddings, \w+", name):
         return "embeddings"
     return "aligned embeddings" if name == "aligned" else scorer_title(name)
 

@@ -33,6 +33,7 @@ class EvidenceSources:
     database: Domains
     projectors: list[Projector]
     residues: Basis
+    aligned_model: Embeddings
 
     @classmethod
     def fit(cls, models: Sequence[Embeddings], catalogue: Catalogue, database: Domains, seed: int) -> "EvidenceSources":
@@ -41,7 +42,7 @@ class EvidenceSources:
         projectors = [Projector.fit(model, catalogue, references) for model in models]
         sample = [references[at] for at in spread_over_families(catalogue.groups[rows], SAMPLED, seed)]
         residues = Basis.fit(np.concatenate(list(models[0].residues(sample))), RESIDUE_DIMENSIONS, RESIDUE_WHITENING)
-        return cls(catalogue, database, projectors, residues)
+        return cls(catalogue, database, projectors, residues, models[0])
 
     def arrays(self) -> Arrays:
         bases = {f"{name}{at}": getattr(each, name) for at, each in enumerate(self.projectors) for name in _BASES}
@@ -60,7 +61,7 @@ class EvidenceSources:
             Projector(model, catalogue, references, *(basis(f"{name}{at}") for name in _BASES))
             for at, model in enumerate(models)
         ]
-        return cls(catalogue, database, projectors, basis("residues"))
+        return cls(catalogue, database, projectors, basis("residues"), models[0])
 
     def score(self, queries: Domains, nn: Scores | None, folds: Ints | None = None) -> dict[str, Scores]:
         """With `folds`, the queries are the study's rows, and each reference's own family is hidden from it."""
@@ -82,7 +83,7 @@ class EvidenceSources:
         return np.unique(np.concatenate(chosen))
 
     def _aligned(self, queries: Domains, chosen: list[Ints]) -> Scores:
-        embeddings = self.projectors[0].embeddings
+        embeddings = self.aligned_model
         needed = [*queries, *(self.database[row] for row in np.unique(np.concatenate(chosen)))]
         distinct = {domain.sequence: domain for domain in needed}
         residues = embeddings.residues(list(distinct.values()))

@@ -16,6 +16,7 @@ from punt_gui.study.scores import Scores
 PLACES = 12
 BACKGROUND_PLACE = 8
 ROWS_AT_ONCE = 256
+HAS_SCORE = 4  # Among a source's features, the one that is 1 if it scored the candidate at all.
 
 
 @dataclass(frozen=True, eq=False)
@@ -114,7 +115,7 @@ def gather(
     own_rows: bool,
     hidden: Ints | None = None,
 ) -> Iterator[tuple[slice, Evidence]]:
-    """The evidence on some queries at a time. With `own_rows` they are the study's, and kin do not count.
+    """The evidence on some queries at a time. With `own_rows` they are the study's, and their own groups do not count.
 
     `hidden` makes them decoys: it gives each a class (or -1) of which no scorer then knows.
     """

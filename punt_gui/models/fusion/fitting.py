@@ -1,6 +1,6 @@
 """The fused model: rankers fitted by cross-validation over the references' families."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -11,21 +11,23 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import deal
 from punt_gui.core.sparse import Cells, Sparse, cells_of
 from punt_gui.models.fusion.contributions import contributions_of
-from punt_gui.models.fusion.evidence import Catalogue, Evidence, FeatureScale, gather
+from punt_gui.models.fusion.evidence import HAS_SCORE, Catalogue, Evidence, FeatureScale, gather
 from punt_gui.models.fusion.ranker import Ranker, fit_ranker, probabilities
 from punt_gui.study.labels import TRAIN
+from punt_gui.study.model import DamagedModel
 from punt_gui.study.row_details import Contributions
-from punt_gui.study.scores import Scores
+from punt_gui.study.scores import PROBABILITY, Scores
 
 FOLDS = 5
 UNITS = 8
 PENALTY = 10.0
-SVM_PENALTY = 1.0
+TABLE_PENALTY = 1.0
 # The first features are class sizes, less the row's own family. Among classes of like size, a ranker that could
 # favour the smaller would learn that the one which lacks a family is the row's own.
 SIZES = 2
 FEWEST_GROUPS = 2 * FOLDS
 SMOOTHING = 0.01
+NO_TABLE_FEATURES = 5  # Columns of zeros, on which the second ranker is fitted if there is no class table.
 
 
 class TooFewFamilies(PuntError):
@@ -34,17 +36,19 @@ class TooFewFamilies(PuntError):
 
 @dataclass(frozen=True, eq=False)
 class Fusion:
-    """Each fold has a ranker on all evidence but the SVM's, and one that adds the SVM's to it.
+    """Each fold has a ranker on all evidence but that of the `class_tables`, and one that adds theirs to it.
 
-    They are apart because few references are as new to the SVMs as a test row is: too few to fit more than a line.
+    They are apart because few references are as new to a fitted classifier as a test row is: too few to fit more than
+    a line.
     """
 
     catalogue: Catalogue
     scales: dict[str, FeatureScale]
     rankers: list[tuple[Ranker, Ranker]]
+    class_tables: Sequence[str] = ()
 
     def score(self, evidence_sources: Mapping[str, Scores], lengths: Ints | None) -> Scores:
-        """The chances of new queries' candidates."""
+        """The probabilities of new queries' candidates."""
         found = gather(
             {name: evidence_sources[name] for name in self.scales}, self.scales, self.catalogue, lengths, False
         )
@@ -60,8 +64,10 @@ class Fusion:
 
     def logits(self, evidence: Evidence) -> Floats:
         """Shape (folds, queries, places)."""
-        main, svm = _inputs(evidence)
-        return np.array([_empty(evidence) + first(main) + second(svm) for first, second in self.rankers])
+        main, tables = _inputs(evidence, self.class_tables)
+        if not all(first.takes(main) and second.takes(tables) for first, second in self.rankers):
+            raise DamagedModel("its rankers do not fit its evidence")
+        return np.array([_empty(evidence) + first(main) + second(tables) for first, second in self.rankers])
 
     def arrays(self) -> Arrays:
         arrays = {"scales": np.array(list(self.scales.values()))}
@@ -70,10 +76,14 @@ class Fusion:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, np.ndarray], names: list[str], catalogue: Catalogue) -> "Fusion":
+    def from_arrays(
+        cls, arrays: Mapping[str, np.ndarray], names: Sequence[str], class_tables: Sequence[str], catalogue: Catalogue
+    ) -> "Fusion":
+        if arrays["scales"].shape != (len(names), len(FeatureScale._fields)):
+            raise DamagedModel("its scales do not fit its evidence")
         scales = {name: FeatureScale(*values) for name, values in zip(names, arrays["scales"], strict=True)}
         first, second = (map(Ranker, *(arrays[f"{name}{stage}"] for name in Ranker._fields)) for stage in range(2))
-        return cls(catalogue, scales, list(zip(first, second, strict=True)))
+        return cls(catalogue, scales, list(zip(first, second, strict=True)), class_tables)
 
 
 def folds_of(catalogue: Catalogue, seed: int) -> Ints:
@@ -105,29 +115,37 @@ def fit_fusion(
     lengths: Ints | None,
     seed: int,
     progress: Progress = silent,
+    class_tables: Sequence[str] = (),
 ) -> tuple[Fusion, Scores]:
-    """The model, and the chances of the study's own rows: a reference's come from the fold that left its family out.
+    """The model, and the probabilities of the study's rows: a reference's come from the fold that left its family out.
 
+    `class_tables` names the sources that were fitted on the train rows, and so count only for other references.
     A test row's class serves for its decoy alone, after the fit.
     """
     weights, folds = example_weights(catalogue), folds_of(catalogue, seed)
-    svm_weights: Floats = np.zeros(len(weights))
-    if svm := evidence_sources.get("svm"):
-        fresh = _new_to_the_svm(svm, catalogue)
-        svm_weights = _rebalanced(weights, fresh, np.isin(catalogue.truth, catalogue.target_classes(svm)))
-        evidence_sources = {**evidence_sources, "svm": _only(svm, fresh)}
+    table_weights: Floats = np.zeros(len(weights))
+    if class_tables:
+        fresh, tables = _new_to_the_tables(catalogue), {name: evidence_sources[name] for name in class_tables}
+        in_tables = [np.isin(catalogue.truth, catalogue.target_classes(table)) for table in tables.values()]
+        table_weights = _rebalanced(weights, fresh, np.logical_or.reduce(in_tables))
+        evidence_sources = {**evidence_sources, **{name: _only(table, fresh) for name, table in tables.items()}}
+    if len(class_tables) == len(evidence_sources):  # The other rows have no evidence at all.
+        weights = table_weights
+        if len(set(catalogue.groups[weights > 0])) < FEWEST_GROUPS:
+            raise TooFewFamilies(f"a fused model of class tables needs {FEWEST_GROUPS} threshold families or rows")
     scales = {name: FeatureScale.of(scores, catalogue) for name, scores in evidence_sources.items()}
     evidence = _all_evidence(gather(evidence_sources, scales, catalogue, lengths, True), len(folds), progress)
-    (main, extra), given = _inputs(evidence), _empty(evidence) + _sampling_bias(evidence, catalogue, weights)
+    main, extra = _inputs(evidence, class_tables)
+    given = _empty(evidence) + _sampling_bias(evidence, catalogue, weights)
     right, rankers = evidence.candidates == catalogue.truth[:, None], []
     for fold in range(FOLDS):
         progress("Fitting the fused model", fold / FOLDS)
         rows = (weights > 0) & (folds != fold)
         first = fit_ranker(main[rows], given[rows], right[rows], weights[rows], UNITS, PENALTY, SIZES)
-        rows &= svm_weights > 0
+        rows &= table_weights > 0
         start = given[rows] + first(main[rows])
-        rankers.append((first, fit_ranker(extra[rows], start, right[rows], svm_weights[rows], 0, SVM_PENALTY)))
-    fusion = Fusion(catalogue, scales, rankers)
+        rankers.append((first, fit_ranker(extra[rows], start, right[rows], table_weights[rows], 0, TABLE_PENALTY)))
+    fusion = Fusion(catalogue, scales, rankers, class_tables)
 
     def held_out_logits(evidence: Evidence) -> Floats:
         logits = fusion.logits(evidence)
@@ -156,10 +174,12 @@ def _all_evidence(gathered: Iterable[tuple[slice, Evidence]], n_rows: int, progr
     )
 
 
-def _inputs(evidence: Evidence) -> tuple[Floats, Floats]:
-    others = [features for name, features in evidence.features.items() if name != "svm"]
-    svm = evidence.features.get("svm", np.zeros((*evidence.candidates.shape, 5)))
-    return np.dstack([evidence.prior, *others]), svm * svm[..., 4:5]
+def _inputs(evidence: Evidence, class_tables: Sequence[str]) -> tuple[Floats, Floats]:
+    """For the first ranker and for the second. A table adds nothing to a candidate that it has no score for."""
+    others = [features for name, features in evidence.features.items() if name not in class_tables]
+    tables = [evidence.features[name] * evidence.features[name][..., HAS_SCORE, None] for name in class_tables]
+    no_table = np.zeros((*evidence.candidates.shape, NO_TABLE_FEATURES))
+    return np.dstack([evidence.prior, *others]), np.dstack(tables or [no_table])
 
 
 def _empty(evidence: Evidence) -> Floats:
@@ -179,16 +199,15 @@ def _sampling_bias(evidence: Evidence, catalogue: Catalogue, weights: Floats) ->
     return np.where(evidence.of_one_group, lone, other)
 
 
-def _new_to_the_svm(svm: Scores, catalogue: Catalogue) -> Bools:
-    """A class table flatters its training rows, and their kin."""
-    seen = catalogue.groups[catalogue.labels.splits == TRAIN]
-    return ~np.isin(catalogue.groups, [] if svm.pairwise else seen)
+def _new_to_the_tables(catalogue: Catalogue) -> Bools:
+    """A class table flatters its training rows, and the rest of their groups."""
+    return ~np.isin(catalogue.groups, catalogue.groups[catalogue.labels.splits == TRAIN])
 
 
-def _rebalanced(weights: Floats, kept: Bools, has_svm: Bools) -> Floats:
-    """The `kept` rows' weights, with the classes that have an SVM at their share among all rows."""
+def _rebalanced(weights: Floats, kept: Bools, in_table: Bools) -> Floats:
+    """The `kept` rows' weights, with the classes that are in a table at their share among all rows."""
     shares = np.ones(len(weights))
-    for side in (has_svm, ~has_svm):
+    for side in (in_table, ~in_table):
         if weights[side].any():
             shares[side] = np.average(kept[side], weights=weights[side])
     return weights * kept * shares.min() / np.maximum(shares, 1e-9)
@@ -204,4 +223,4 @@ def _only(scores: Scores, rows: Bools) -> Scores:
 def _table(candidates: Ints, logits: Floats, catalogue: Catalogue) -> Scores:
     row, place = np.nonzero(candidates >= 0)
     cells = Cells(row, candidates[row, place], probabilities(logits)[row, place].astype(np.float32))
-    return Scores(Sparse.from_cells(cells, len(candidates), True), catalogue.classes, False, measure="probability")
+    return Scores(Sparse.from_cells(cells, len(candidates), True), catalogue.classes, False, measure=PROBABILITY)

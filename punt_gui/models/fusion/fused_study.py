@@ -1,120 +1,178 @@
-"""Adding the fused model to a study, and scoring new queries with the one that a study holds."""
+"""Adding a fused model to a study, and scoring new queries with one that a study holds."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 
 from punt_gui.compute.cache import key_of
 from punt_gui.compute.runner import Runner
-from punt_gui.core.arrays import Arrays, Ints
+from punt_gui.core.arguments import command
+from punt_gui.core.arrays import Ints
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.models.fusion.embedding_evidence import EvidenceSources
 from punt_gui.models.fusion.evidence import Catalogue
 from punt_gui.models.fusion.fitting import FOLDS, Fusion, example_weights, fit_fusion, folds_of
+from punt_gui.models.fusion.given_evidence import GivenEvidence
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.embedding.checkpoint import find_checkpoint
 from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.study.labels import Labels
-from punt_gui.study.scorer_names import scorer_title
+from punt_gui.study.model import DamagedModel, LanguageModel, Model, ModelArrays, StoredFusion
+from punt_gui.study.scorer_names import FUSED, check_scorer_names, scorer_title
 from punt_gui.study.scores import Scores, Source
-from punt_gui.study.study import Model, Study
+from punt_gui.study.study import Study
 
 REVISION = 2  # Raise it when the evidence changes, so that no stored ranker is fed what it was not fitted on.
 
 
-def fuse(
-    study: Study, seed: int = 0, progress: Progress = silent, corrections: Mapping[str, str] | None = None
-) -> Study:
-    """The study with a fused model of the scores that it holds, which applies to score files too.
+class OwnEvidence(NamedTuple):
+    """What a fused model adds to the evidence of the study's scorers, and what it must keep to add it again."""
 
-    The model is fitted on the references as `corrections` has them. The study keeps its own labels.
+    sources: Mapping[str, Scores] = {}
+    arrays: Mapping[str, np.ndarray] = {}
+    descriptions: Sequence[str] = ()
+    lengths: Ints | None = None
+    language_models: tuple[LanguageModel, ...] = ()
+    projects_embeddings: bool = False
+
+
+def fuse(
+    study: Study,
+    seed: int = 0,
+    progress: Progress = silent,
+    corrections: Mapping[str, str] | None = None,
+    *,
+    scorers: Sequence[str] | None = None,
+    name: str = FUSED,
+) -> Study:
+    """Add one ranking model over a study's scorers. A policy that asks it applies to score files too.
+
+    Parameters
+    ----------
+    study : Study
+        It keeps its own labels.
+    seed : int
+        Of the cross-validation.
+    progress : callable
+        Is told each step, and the share of it that is done.
+    corrections : mapping of str to str, optional
+        Another class for some references, by id. The model is fitted on those.
+    scorers : sequence of str, optional
+        The names of the scorers to fuse. The default is all that are not fused themselves.
+    name : str
+        What to call the new scorer.
+
+    Returns
+    -------
+    Study
+        The study with one more scorer, whose score is the probability that a class is right.
     """
-    if study.fused:
-        raise PuntError(f"the study {study.title!r} has a fused model already")
-    if not study.nn:
-        raise PuntError("the fused model needs the nearest neighbour's scores, and the study has only an SVM's")
+    inputs = list(study.unfused if scorers is None else scorers)
+    if name in study.scorers:
+        raise PuntError(f"the study {study.title!r} has a scorer named {name} already; give the new one another name")
+    check_scorer_names([*study.scorers, name])
+    check_scorer_names(inputs)
+    if unknown := [each for each in inputs if each not in study.unfused]:
+        raise PuntError(f"{unknown[0]} cannot be fused; choose among the scorers {', '.join(study.unfused)}")
+    if len(inputs) < 2 and not any(study.scorers[each].pairwise for each in inputs):
+        raise PuntError("a fused model needs a nearest neighbour's scores or two class tables, not one table alone")
     if seed < 0:
         raise PuntError("the seed must not be negative")
-    return _fitted(study, Catalogue(study.corrected(corrections).labels), {}, None, seed, progress, {}, {})
+    return _fitted(study, name, inputs, Catalogue(study.corrected(corrections).labels), OwnEvidence(), seed, progress)
 
 
-def fuse_with_esm(study: Study, domains: Domains, models: Sequence[str], seed: int, runner: Runner) -> Study:
+def fuse_with_esm(
+    study: Study, domains: Domains, models: Sequence[str], seed: int, runner: Runner, name: str = FUSED
+) -> Study:
     """Likewise, with the queries' lengths and ESM-2's evidence. `domains` has one for each of the study's rows."""
     catalogue = Catalogue(study.labels)
     example_weights(catalogue)
-    evidence_sources = EvidenceSources.fit([Embeddings(model, runner) for model in models], catalogue, domains, seed)
-    extra = evidence_sources.score(domains, study.nn, folds_of(catalogue, seed))
-    entry = {"esm_models": [[name, find_checkpoint(name).version] for name in models]}
-    return _fitted(study, catalogue, extra, _lengths(domains), seed, runner.progress, entry, evidence_sources.arrays())
+    esm = EvidenceSources.fit([Embeddings(model, runner) for model in models], catalogue, domains, seed)
+    first, *others = (Path(model).name for model in models)
+    own = OwnEvidence(
+        esm.score(domains, _first_hits(study.scorers), folds_of(catalogue, seed)),
+        esm.arrays(),
+        [f"projected and aligned embeddings of {first}", *(f"projected ones of {other}" for other in others)],
+        _lengths(domains),
+        tuple(LanguageModel(model, find_checkpoint(model).version) for model in models),
+    )
+    return _fitted(study, name, study.unfused, catalogue, own, seed, runner.progress)
+
+
+def fuse_with_embeddings(study: Study, domains: Domains, seed: int, runner: Runner) -> Study:
+    """Likewise, with a projection of the embeddings that the `domains` bring."""
+    catalogue = Catalogue(study.labels)
+    example_weights(catalogue)
+    given = GivenEvidence.fit(catalogue, domains, runner)
+    sources = given.score(domains, folds_of(catalogue, seed))
+    own = OwnEvidence(sources, given.arrays(), ["the projected embeddings"], projects_embeddings=True)
+    return _fitted(study, FUSED, study.unfused, catalogue, own, seed, runner.progress)
 
 
 def _lengths(domains: Domains) -> Ints:
     return np.array([len(domain) for domain in domains])
 
 
+def _first_hits(scores: Mapping[str, Scores]) -> Scores | None:
+    return next((each for each in scores.values() if each.pairwise), None)
+
+
 def _fitted(
     study: Study,
+    name: str,
+    inputs: Sequence[str],
     catalogue: Catalogue,
-    extra: dict[str, Scores],
-    lengths: Ints | None,
+    own: OwnEvidence,
     seed: int,
     progress: Progress,
-    entry: dict[str, Any],
-    arrays: Arrays,
 ) -> Study:
-    evidence_sources = {str(slot): scores for slot, scores in study.scorers.items()} | extra
-    fusion, scores = fit_fusion(evidence_sources, catalogue, lengths, seed, progress)
-    arrays = arrays | fusion.arrays()
-    parts = [f"the {scorer_title(slot)}" for slot in study.scorers]
-    if extra:
-        first, *others = (Path(name).name for name, _ in entry["esm_models"])
-        parts += [f"projected and aligned embeddings of {first}", *(f"projected ones of {name}" for name in others)]
+    sources = {each: study.scorers[each] for each in inputs} | dict(own.sources)
+    class_tables = tuple(each for each in inputs if not study.scorers[each].pairwise)
+    fusion, scores = fit_fusion(sources, catalogue, own.lengths, seed, progress, class_tables)
+    arrays = ModelArrays({**own.arrays, **fusion.arrays()})
+    parts = [*(f"the {scorer_title(each)}" for each in inputs), *own.descriptions]
     options = f"over {', '.join(parts)}; fitted on the references, in {FOLDS} folds of families"
     source = Source("Ranking model", key_of(*arrays.values())[:8], options)
-    model = study.model or Model({})
-    entry = {**entry, "revision": REVISION, "witnesses": list(evidence_sources)}
+    stored = StoredFusion(REVISION, tuple(sources), class_tables, arrays, own.language_models, own.projects_embeddings)
+    model = study.model or Model()
     return replace(
-        study.with_scorers({"fused": replace(scores, source=source, fused_from=tuple(study.scorers))}),
-        model=Model(
-            {**model.recipe, "fused": entry},
-            {**model.arrays, **{f"fused/{name}": array for name, array in arrays.items()}},
-        ),
+        study,
+        scorers={**study.scorers, name: replace(scores, source=source, fused_from=tuple(inputs))},
+        model=replace(model, fusions={**model.fusions, name: stored}),
     )
 
 
 @dataclass(frozen=True, eq=False)
 class Fused:
-    """A study's fused model."""
+    """One of a study's fused models."""
 
     study: Study
-    entry: Mapping[str, Any]
-    arrays: Arrays
+    name: str
+    stored: StoredFusion
 
     @classmethod
-    def of(cls, study: Study) -> "Fused":
-        if not study.fused or not study.model or "fused" not in study.model.recipe:
+    def of(cls, study: Study, name: str = FUSED) -> "Fused":
+        if name not in study.scorers or not study.model or name not in study.model.fusions:
             raise PuntError(
                 "this study holds no fused model, only its scores, so it cannot score new domains. "
-                "Make one that can with `punt build`."
+                f"Make one that can with {command('build', 'build_study')}."
             )
-        entry = study.model.recipe["fused"]
-        if not isinstance(entry, dict) or entry.get("revision") != REVISION:
+        if study.model.fusions[name].revision != REVISION:
             raise PuntError("the fused model has changed since this study was made. Make it again.")
-        held = study.model.arrays.items()
-        return cls(study, entry, {name[6:]: array for name, array in held if name.startswith("fused/")})
+        return cls(study, name, study.model.fusions[name])
 
     @property
-    def slots(self) -> list[str]:
+    def inputs(self) -> tuple[str, ...]:
         """The scorers whose evidence it takes."""
-        return [slot for slot in self.study.scorers if slot != "fused"]
+        return self.study.scorers[self.name].fused_from
 
     @property
     def needs_sequences(self) -> bool:
-        return "esm_models" in self.entry
+        return bool(self.stored.language_models)
 
     def score(
         self,
@@ -124,30 +182,25 @@ class Fused:
         runner: Runner | None = None,
         labels: Labels | None = None,
     ) -> Scores:
-        """From each slot's scores for the same queries. The domains are for a model that `needs_sequences`.
+        """From each input's scores for the same queries. The domains are for a model with evidence of its own.
 
         `labels` may make more of the study's rows references than it was fitted with.
         """
-        assert self.study.fused
-        catalogue, lengths = Catalogue(labels or self.study.labels), None
-        evidence_sources = {str(slot): each for slot, each in scores.items()}
-        try:
-            fusion = Fusion.from_arrays(self.arrays, self.entry["witnesses"], catalogue)
-            if self.needs_sequences:
-                esm = EvidenceSources.from_arrays(
-                    self.arrays, self._embeddings(runner or Runner()), catalogue, database
-                )
-                evidence_sources, lengths = evidence_sources | esm.score(queries, scores.get("nn")), _lengths(queries)
-            return replace(
-                fusion.score(evidence_sources, lengths), source=self.study.fused.source, fused_from=tuple(self.slots)
-            )
-        except PuntError:
-            raise
-        except (LookupError, TypeError, ValueError) as error:
-            raise PuntError(f"the study's fused model is corrupt ({error!r}). Make it again.") from error
+        stored, catalogue, lengths = self.stored, Catalogue(labels or self.study.labels), None
+        sources = {name: scores[name] for name in self.inputs}
+        fusion = Fusion.from_arrays(stored.arrays, stored.evidence_sources, stored.class_tables, catalogue)
+        if self.needs_sequences:
+            esm = EvidenceSources.from_arrays(stored.arrays, self._embeddings(runner or Runner()), catalogue, database)
+            sources, lengths = sources | esm.score(queries, _first_hits(sources)), _lengths(queries)
+        if stored.projects_embeddings:
+            sources |= GivenEvidence.from_arrays(stored.arrays, catalogue, database, runner or Runner()).score(queries)
+        if sources.keys() != set(stored.evidence_sources):
+            raise DamagedModel("it was fitted on other evidence than it names")
+        source = self.study.scorers[self.name].source
+        return replace(fusion.score(sources, lengths), source=source, fused_from=self.inputs)
 
     def _embeddings(self, runner: Runner) -> list[Embeddings]:
-        for model, version in self.entry["esm_models"]:
-            if find_checkpoint(model, runner.progress).version != version:
-                raise PuntError(f"{model}: its weights are not those that the study was built with")
-        return [Embeddings(model, runner) for model, _ in self.entry["esm_models"]]
+        for model in self.stored.language_models:
+            if find_checkpoint(model.name, runner.progress).version != model.version:
+                raise PuntError(f"{model.name}: its weights are not those that the study was built with")
+        return [Embeddings(model.name, runner) for model in self.stored.language_models]

@@ -1,21 +1,30 @@
 """One model's evidence from its projected embeddings: the nearest references, and each class's centroid."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Floats, Ints
 from punt_gui.core.sparse import Sparse
 from punt_gui.models.fusion.evidence import Catalogue
 from punt_gui.models.fusion.projection import DIMENSIONS, Basis, Centroids, fit_projection
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.blocks.hits import best_columns
-from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.study.scores import Scores
 
 KEPT = 100  # Hits, or classes, for each query.
 QUERIES_AT_ONCE = 128
+
+
+class PooledVectors(Protocol):
+    """A language model's embeddings, or the user's own."""
+
+    @property
+    def runner(self) -> Runner: ...
+
+    def pooled(self, domains: Domains) -> Floats: ...
 
 
 class Projected(NamedTuple):
@@ -27,14 +36,14 @@ class Projected(NamedTuple):
 class Projector:
     """Both bases are fitted on the `references` alone."""
 
-    embeddings: Embeddings
+    embeddings: PooledVectors
     catalogue: Catalogue
     references: Domains
     pooled: Basis
     projection: Basis
 
     @classmethod
-    def fit(cls, embeddings: Embeddings, catalogue: Catalogue, references: Domains) -> "Projector":
+    def fit(cls, embeddings: PooledVectors, catalogue: Catalogue, references: Domains) -> "Projector":
         vectors, rows = embeddings.pooled(references), catalogue.labels.reference_rows
         pooled = Basis.fit(vectors, DIMENSIONS)
         projection = fit_projection(pooled(vectors), catalogue.truth[rows], catalogue.groups[rows])

@@ -19,6 +19,12 @@ class Ranker(NamedTuple):
     bias: Floats
     outer: Floats
 
+    def takes(self, features: Floats) -> bool:
+        """Whether its parts have the shapes that these features call for."""
+        n_features, n_sums = features.shape[-1], 1 + len(self.outer)
+        shapes = self.centre.shape, self.inner.shape, self.bias.shape
+        return shapes == ((n_features,), (n_features, n_sums), (n_sums,))
+
     def __call__(self, features: Floats) -> Floats:
         sums = (features - self.centre) @ self.inner + self.bias
         return sums[..., 0] + np.tanh(sums[..., 1:]) @ self.outer

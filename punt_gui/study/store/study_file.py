@@ -28,9 +28,10 @@ from punt_gui.study.scores import Scores, Source, current_measure
 from punt_gui.study.store.archive import ArchiveReader, write_archive
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
+from punt_gui.study.store.model_members import model_members, read_model
 from punt_gui.study.store.output import atomic_write
 from punt_gui.study.store.whereabouts import record_sighting
-from punt_gui.study.study import Model, Study
+from punt_gui.study.study import Study
 
 FORMAT = "punt-study"
 VERSION = 2
@@ -53,7 +54,7 @@ def save_study(study: Study, path: str | Path, progress: Progress = silent) -> N
         "sources": {part: asdict(source) for part, source in study.sources.items()},
         "extras": dict(study.extras),
         "scorers": {},
-        "model": study.model and {"recipe": dict(study.model.recipe), "arrays": list(study.model.arrays)},
+        "model": None,
     }
     members: dict[str, Any] = {
         "manifest": manifest,
@@ -74,7 +75,8 @@ def save_study(study: Study, path: str | Path, progress: Progress = silent) -> N
         manifest["scorers"][scorer] = {"folder": folder, **entry}
         members |= {f"{folder}/{name}": array for name, array in arrays.items()}
     if study.model:
-        members |= {f"model/{name}": array for name, array in study.model.arrays.items()}
+        manifest["model"], arrays = model_members(study.model)
+        members |= arrays
     with atomic_write(path) as file:
         write_archive(file, members, progress)
     record_sighting(Path(path))
@@ -192,7 +194,7 @@ def _study(archive: ArchiveReader, manifest: dict[str, Any]) -> Study:
         sequences=_text_map(archive.json("sequences")),
         descriptions=_text_map(archive.json("descriptions")),
         coordinates={name: xyz[starts[i] : starts[i + 1]] for i, name in enumerate(archive.json("coordinates/ids"))},
-        model=model and Model(model["recipe"], {name: archive.array(f"model/{name}") for name in model["arrays"]}),
+        model=model and read_model(archive, model),
     )
     for name, entry in entries.items():
         if "ranking" in entry:

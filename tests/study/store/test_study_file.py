@@ -8,6 +8,7 @@ import pytest
 from punt_gui.core.errors import PuntError
 from punt_gui.predicting.predictions import evaluate_policy
 from punt_gui.study.curation import read_curation
+from punt_gui.study.model import Model
 from punt_gui.study.outcome import evaluate
 from punt_gui.study.scores import Source
 from punt_gui.study.settings import Override, Settings
@@ -15,7 +16,6 @@ from punt_gui.study.store import study_file as file
 from punt_gui.study.store.bundled import RESOURCES, bundled_studies, load_study
 from punt_gui.study.store.policy_file import load_policy
 from punt_gui.study.store.study_file import read_study, save_study
-from punt_gui.study.study import Model
 from tests.oracle import answers_of
 from tests.samples import FIXTURES
 
@@ -25,7 +25,7 @@ EXTRAS = {
     "descriptions": {"=1+1": "line one\nzwei ü"},
     "coordinates": {"=1+1": np.arange(6, dtype=np.float32).reshape(2, 3)},
     "sources": {"labels": Source("a", "1", "-x", "someone")},
-    "model": Model({"kernel": ["k", 4]}, {"weights": np.arange(6.0).reshape(2, 3).T}),
+    "model": Model(arrays={"weights": np.arange(6.0).reshape(2, 3).T}),
 }
 
 
@@ -34,10 +34,7 @@ def assert_has_extras(study):
         EXTRAS[k] for k in ("sequences", "descriptions", "sources")
     )
     assert study.coordinates["=1+1"].tolist() == [[0, 1, 2], [3, 4, 5]]
-    assert (study.model.recipe, study.model.arrays["weights"].tolist()) == (
-        {"kernel": ["k", 4]},
-        [[0, 3], [1, 4], [2, 5]],
-    )
+    assert study.model.arrays["weights"].tolist() == [[0, 3], [1, 4], [2, 5]]
     assert study.nn.source == Source("blastp", "2.12", "-evalue 0.1")
 
 

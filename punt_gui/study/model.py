@@ -1,0 +1,71 @@
+"""What a study keeps in order to score new domains as its own were scored: plain values and numeric arrays."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+
+from punt_gui.core.errors import PuntError
+
+Option = str | int | float | bool | None
+EMBEDDINGS = "embeddings"  # The array of a user's own vectors, and the scorer that compares them.
+
+
+class DamagedModel(PuntError):
+    """The parts of a stored model do not fit each other."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"the study's model is corrupt ({cause}). Make the study again.")
+
+
+class ModelArrays(dict[str, np.ndarray]):
+    """Arrays by name, of which none that is asked for may be missing."""
+
+    def __missing__(self, name: str) -> np.ndarray:
+        raise DamagedModel(f"it lacks the array {name}")
+
+
+@dataclass(frozen=True, eq=False)
+class StoredClassifier:
+    """A nearest neighbour, or a set of SVMs, on one of the registry's scorers."""
+
+    scorer: str
+    options: Mapping[str, Option]
+    revision: int  # The scorer's, when the study was built.
+    arrays: ModelArrays
+    kernel_power: float | None = None  # Of SVMs on an empirical kernel map.
+
+
+class LanguageModel(NamedTuple):
+    name: str
+    version: str  # A digest of its weights.
+
+
+@dataclass(frozen=True, eq=False)
+class StoredFusion:
+    """A fused model. Its `evidence_sources` are some of the study's scorers, and any evidence of its own making."""
+
+    revision: int
+    evidence_sources: tuple[str, ...]
+    class_tables: tuple[str, ...]  # The sources that were fitted on the train rows, and have a ranker of their own.
+    arrays: ModelArrays
+    language_models: tuple[LanguageModel, ...] = ()
+    projects_embeddings: bool = False  # The user's own.
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """`classifiers` and `fusions` are by the name of the study's scorer. `recipe` has the choices of the build.
+
+    `arrays` has what the domains consist of beyond sequences and coordinates: 3Di states, or the user's embeddings.
+    """
+
+    recipe: Mapping[str, Option] = field(default_factory=dict)
+    classifiers: Mapping[str, StoredClassifier] = field(default_factory=dict)
+    fusions: Mapping[str, StoredFusion] = field(default_factory=dict)
+    arrays: ModelArrays = field(default_factory=ModelArrays)
+
+    @property
+    def takes_embeddings(self) -> bool:
+        return EMBEDDINGS in self.arrays
