@@ -40,6 +40,9 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
         "--cache", type=Path, metavar="FOLDER", help="where finished blocks are kept (default: your cache)"
     )
     group.add_argument("--scheduler", metavar="ADDRESS", help="run the blocks on this Dask cluster")
+    group.add_argument(
+        "--device", metavar="NAME", help="where ESM-2 runs: cpu, cuda, cuda:1, mps… (default: a GPU if there is one)"
+    )
 
 
 @contextmanager
@@ -49,7 +52,7 @@ def open_runner(args: argparse.Namespace) -> Iterator["Runner"]:
 
     with terminal_progress() as shown:
         progress = shown if sys.stderr.isatty() else _logged()
-        with Runner(args.jobs, args.cache, args.scheduler, progress) as runner:
+        with Runner(args.jobs, args.cache, args.scheduler, progress, args.device, note) as runner:
             yield runner
 
 

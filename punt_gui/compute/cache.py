@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -87,12 +88,14 @@ class Cache:
         return folder
 
     def prune(self, limit: int = LIMIT_BYTES) -> None:
-        """Remove the blocks that have lain unused for longest, until the rest fit in `limit` bytes."""
+        """Remove the blocks and shards that have lain unused for longest, until the rest fit in `limit` bytes."""
         with suppress(OSError):  # Another run may be pruning too.
-            files = [(path.stat(), path) for path in self.folder.glob("blocks/??/*.block")]
+            paths = chain(self.folder.glob("blocks/??/*.block"), self.folder.glob("shards/*/*.shard"))
+            files = [(path.stat(), path) for path in paths]
             for status, path in sorted(files, key=lambda file: -file[0].st_mtime_ns):
                 limit -= status.st_size
                 if limit < 0:
+                    path.with_suffix(".index").unlink(missing_ok=True)
                     path.unlink()
 
     def _path(self, key: str) -> Path:

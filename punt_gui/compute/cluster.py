@@ -1,9 +1,10 @@
 """A connection to a Dask scheduler. Workers need Punt and the scorer's program, but not the cache."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Executor
 from contextlib import contextmanager
+from typing import Any
 
 from punt_gui.core.arguments import argument
 from punt_gui.core.errors import PuntError
@@ -25,7 +26,7 @@ class Cluster:
             raise PuntError(f"{address}: no Dask scheduler answers there ({error})") from error
         self._address = address
         self._cores, self._counted = 0, -float("inf")
-        self._answers: dict[Callable[[], bool], bool] = {}
+        self._answers: dict[Hashable, list[Any]] = {}
 
     def cores(self) -> int:
         """The workers' threads. Workers come and go, so they are counted again every second."""
@@ -33,13 +34,13 @@ class Cluster:
             self._cores, self._counted = sum(self._client.nthreads().values()), time.monotonic()
         return self._cores
 
-    def holds_everywhere(self, check: Callable[[], bool]) -> bool:
-        """False if there is no worker yet. The first answer stands, so that a job does not change its ways."""
-        if check not in self._answers:
+    def ask_everywhere(self, question: Callable[..., Any], *arguments: Hashable) -> list[Any]:
+        """Each worker's answer. The first ones stand, so that a job does not change its ways."""
+        asked = question, *arguments
+        if asked not in self._answers:
             with self._explaining_failure():
-                answers = self._client.run(check, on_error="return").values()
-            self._answers[check] = set(answers) == {True}
-        return self._answers[check]
+                self._answers[asked] = list(self._client.run(question, *arguments).values())
+        return self._answers[asked]
 
     @contextmanager
     def executor(self) -> Iterator[Executor]:

@@ -2,9 +2,10 @@
 
 import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Executor, Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager
+from functools import cache as cache_calls
 from itertools import islice
 from pathlib import Path
 from time import monotonic
@@ -17,19 +18,20 @@ from punt_gui.compute.cluster import Cluster
 from punt_gui.compute.programs import STOP
 from punt_gui.core.arrays import Arrays
 from punt_gui.core.errors import PuntError
-from punt_gui.core.progress import Progress, silent
+from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.study.store.folders import user_folder
 
-Place = Literal["threads", "processes", "here"]
-"""Where blocks run. A cluster takes the first two kinds; "here" is threads, for blocks whose input is large."""
+Place = Literal["threads", "processes", "device", "here"]
+"""Where blocks run. "device" is one thread, which feeds a GPU. "here" is threads, for blocks whose input is large;
+a cluster takes all other kinds."""
 
 
 class Block(NamedTuple):
-    """A call that gives arrays, the key that they are cached under, and its cost against the step's other blocks."""
+    """A call, the key that its arrays are cached under, and its cost against the step's other blocks."""
 
     key: str
     cost: float
-    function: Callable[..., Arrays]
+    function: Callable[..., Any]
     arguments: tuple[Any, ...]
 
 
@@ -51,6 +53,8 @@ class Runner:
     """Where long work runs and is kept, and who hears of its progress. Use it in a `with` statement.
 
     `jobs` defaults to all cores, and `cache` to the user's cache folder. `scheduler` is a Dask scheduler's address.
+    `device` is where a language model runs, as PyTorch names it: by default a GPU if there is one. `note` hears if
+    the CPU has to stand in for it.
     """
 
     def __init__(
@@ -59,12 +63,15 @@ class Runner:
         cache: str | Path | None = None,
         scheduler: str | None = None,
         progress: Progress = silent,
+        device: str | None = None,
+        note: Note = ignore,
     ) -> None:
         if jobs is not None and jobs < 1:
             raise PuntError(f"the number of jobs must be at least 1, not {jobs}")
         self.jobs = jobs or joblib.cpu_count()
         self.cache = Cache(Path(cache) if cache else user_folder("cache"))
-        self.progress = progress
+        self.progress, self.device = progress, device
+        self.note_once = cache_calls(note)
         self.computed = 0  # Blocks that were not in the cache.
         self._cluster = Cluster(scheduler) if scheduler else None
 
@@ -88,30 +95,46 @@ class Runner:
                 missing += block.cost
         if not missing:
             return
-        waiting = (block for block in blocks() if block.key not in self.cache)
-        running: dict[Future[bytes], Block] = {}
+        waiting = (
+            Block(block.key, block.cost, _packed_result, (block.function, block.arguments))
+            for block in blocks()
+            if block.key not in self.cache
+        )
+        self.compute(step, waiting, lambda block, packed: self.cache.store(block.key, packed), missing, cached, place)
+
+    def compute(
+        self,
+        step: str,
+        blocks: Iterator[Block],
+        keep: Callable[[Block, Any], None],
+        cost: float,
+        cached_cost: float = 0,
+        place: Place = "threads",
+    ) -> None:
+        """Run every block, and hand each result to `keep` in this thread. `cost` is that of all the `blocks`."""
+        running: dict[Future[Any], Block] = {}
         done, start, finish = 0.0, monotonic(), None
         with self._executor(place) as (executor, width):
             while True:
                 cores = width()
-                for block in islice(waiting, max(0, 2 * max(cores, 1) - len(running))):
-                    running[executor.submit(_packed_result, block.function, block.arguments)] = block
+                for block in islice(blocks, max(0, 2 * max(cores, 1) - len(running))):
+                    running[executor.submit(block.function, *block.arguments)] = block
                 if not running:
                     return
                 for future in wait(running, timeout=0.05, return_when=FIRST_COMPLETED).done:
                     block = running.pop(future)
-                    self.cache.store(block.key, future.result())
+                    keep(block, future.result())
                     self.computed += 1
                     done += block.cost
-                    finish = start + (monotonic() - start) * missing / done
+                    finish = start + (monotonic() - start) * cost / done
                 now = monotonic()
                 remark = f" ({time_left(finish - now)})" if finish and now > start + 1 else ""
                 remark = remark if cores else " (waiting for a worker)"
-                self.progress(step + remark, min(1, (cached + done) / (cached + missing)))
+                self.progress(step + remark, min(1, (cached_cost + done) / (cached_cost + cost)))
 
-    def holds_everywhere(self, check: Callable[[], bool]) -> bool:
-        """Whether `check` is true on each machine that runs blocks."""
-        return self._cluster.holds_everywhere(check) if self._cluster else check()
+    def ask_everywhere(self, question: Callable[..., Any], *arguments: Hashable) -> list[Any]:
+        """The answer on each machine that runs blocks. A cluster may have none yet."""
+        return self._cluster.ask_everywhere(question, *arguments) if self._cluster else [question(*arguments)]
 
     def result(self, block: Block) -> Arrays:
         """A block's arrays. One that was damaged or removed since `run` is computed again."""
@@ -132,10 +155,10 @@ class Runner:
 
             yield get_reusable_executor(self.jobs), lambda: self.jobs
         else:
-            stop = threading.Event()
-            threads = ThreadPoolExecutor(self.jobs, initializer=STOP.set, initargs=(stop,))
+            stop, count = threading.Event(), 1 if place == "device" else self.jobs
+            threads = ThreadPoolExecutor(count, initializer=STOP.set, initargs=(stop,))
             try:
-                yield threads, lambda: self.jobs
+                yield threads, lambda: count
             finally:
                 stop.set()
                 threads.shutdown(wait=False, cancel_futures=True)

@@ -40,6 +40,7 @@ class StoredClassifier:
 class LanguageModel(NamedTuple):
     name: str
     version: str  # A digest of its weights.
+    readout: str  # Names the layers that are pooled, and the arithmetic.
 
 
 @dataclass(frozen=True, eq=False)

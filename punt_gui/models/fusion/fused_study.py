@@ -19,7 +19,7 @@ from punt_gui.models.fusion.fitting import FOLDS, Fusion, example_weights, fit_f
 from punt_gui.models.fusion.given_evidence import GivenEvidence
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.embedding.checkpoint import find_checkpoint
-from punt_gui.scorers.embedding.embeddings import Embeddings
+from punt_gui.scorers.embedding.embeddings import FAST, Embeddings
 from punt_gui.study.labels import Labels
 from punt_gui.study.model import DamagedModel, LanguageModel, Model, ModelArrays, StoredFusion
 from punt_gui.study.scorer_names import FUSED, check_scorer_names, scorer_title
@@ -98,7 +98,7 @@ def fuse_with_esm(
         esm.arrays(),
         [f"projected and aligned embeddings of {first}", *(f"projected ones of {other}" for other in others)],
         _lengths(domains),
-        tuple(LanguageModel(model, find_checkpoint(model).version) for model in models),
+        tuple(LanguageModel(model, find_checkpoint(model).version, FAST) for model in models),
     )
     return _fitted(study, name, study.unfused, catalogue, own, seed, runner.progress)
 
@@ -203,4 +203,4 @@ class Fused:
         for model in self.stored.language_models:
             if find_checkpoint(model.name, runner.progress).version != model.version:
                 raise PuntError(f"{model.name}: its weights are not those that the study was built with")
-        return [Embeddings(model.name, runner) for model in self.stored.language_models]
+        return [Embeddings(model.name, runner, model.readout) for model in self.stored.language_models]

@@ -3,13 +3,15 @@
 import hashlib
 import json
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
-from punt_gui.scorers.embedding.download import hub_file
+from punt_gui.scorers.embedding.architecture import Architecture
+from punt_gui.scorers.embedding.download import NotOnHub, hub_file
 
 LARGE, MEDIUM, SMALL = "facebook/esm2_t33_650M_UR50D", "facebook/esm2_t30_150M_UR50D", "facebook/esm2_t12_35M_UR50D"
 SMALLEST = "facebook/esm2_t6_8M_UR50D"
@@ -22,15 +24,16 @@ REVISIONS = {
 DEFAULT_MODEL = LARGE
 SECOND_MODELS = {LARGE: MEDIUM, MEDIUM: SMALL}
 SETTINGS, VOCABULARY, WEIGHTS = FILES = "config.json", "vocab.txt", "model.safetensors"
+SHARD_INDEX = "model.safetensors.index.json"  # Stands in for the weights' file in a large model, and names its shards.
 
 
 class Checkpoint(NamedTuple):
-    config: dict[str, Any]
+    architecture: Architecture
     tokens: list[str]
-    weights: Path
+    weights: list[Path]
     version: str  # Names the weights, wherever they lie.
     pinned: str  # Finds the same files later: a folder, a name in `REVISIONS`, or NAME@COMMIT.
-    modified: int | None  # When the weights' file last changed.
+    modified: list[int | None]  # When each of the weights' files last changed.
 
 
 def installed() -> bool:
@@ -49,8 +52,8 @@ def find_checkpoint(model: str, progress: Progress = silent) -> Checkpoint:
     return found
 
 
-def _modified(path: Path) -> int | None:
-    return path.stat().st_mtime_ns if path.exists() else None
+def _modified(paths: list[Path]) -> list[int | None]:
+    return [path.stat().st_mtime_ns if path.exists() else None for path in paths]
 
 
 def _read(model: str, progress: Progress) -> Checkpoint:
@@ -62,18 +65,33 @@ def _read(model: str, progress: Progress) -> Checkpoint:
     else:
         pinned, file = _on_hub(model, progress)
     try:
-        config = json.loads(file(SETTINGS).read_bytes())
-        if (config["model_type"], config["position_embedding_type"]) != ("esm", "rotary"):
-            raise ValueError("it is another kind of model")
-        tokens, weights = file(VOCABULARY).read_text("utf-8").split(), file(WEIGHTS)
+        architecture = Architecture.from_config(json.loads(file(SETTINGS).read_bytes()), f"{model}: {SETTINGS}")
+        tokens, weights = file(VOCABULARY).read_text("utf-8").split(), _weight_files(file)
         progress(f"Checking {Path(model).name}", None)
-        with weights.open("rb") as opened:
-            version = hashlib.file_digest(opened, "sha256").hexdigest()[:12]
-        return Checkpoint(config, tokens, weights, version, pinned, _modified(weights))
-    except PuntError:  # From the download, which knows the cause.
+        return Checkpoint(architecture, tokens, weights, _version(architecture, weights), pinned, _modified(weights))
+    except PuntError:  # It names the cause already.
         raise
     except (OSError, ValueError, LookupError, TypeError) as error:
         raise PuntError(f"{model}: not an ESM-2 model with the files {', '.join(FILES)} ({error})") from error
+
+
+def _weight_files(file: Callable[[str], Path]) -> list[Path]:
+    with suppress(NotOnHub):
+        if (whole := file(WEIGHTS)).exists():
+            return [whole]
+    shards = sorted(set(json.loads(file(SHARD_INDEX).read_bytes())["weight_map"].values()))
+    return [file(Path(name).name) for name in shards]
+
+
+def _version(architecture: Architecture, weights: list[Path]) -> str:
+    """A digest of the weights, and of any setting by which the model departs from the published ones."""
+    digest = hashlib.sha256()
+    for path in weights:
+        with path.open("rb") as opened:
+            hashlib.file_digest(opened, lambda: digest)
+    if architecture.departures:
+        digest.update(repr(architecture.departures).encode())
+    return digest.hexdigest()[:12]
 
 
 def _on_hub(model: str, progress: Progress) -> tuple[str, Callable[..., Path]]:

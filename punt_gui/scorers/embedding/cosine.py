@@ -12,13 +12,14 @@ from punt_gui.core.progress import Progress
 from punt_gui.formats.scores.model_column import ESM
 from punt_gui.scorers.base import Domains, PairScorer, Scorer
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL, find_checkpoint
-from punt_gui.scorers.embedding.embeddings import Embeddings, standardiser, unit
+from punt_gui.scorers.embedding.embeddings import FAST, READOUTS, Embeddings, standardiser, unit
 from punt_gui.study.scores import Source
 
 
 @dataclass(frozen=True)
 class Esm(PairScorer):
     esm_model: str = DEFAULT_MODEL
+    readout: str = FAST
 
     measure = "similarity"
     is_kernel = True
@@ -27,7 +28,8 @@ class Esm(PairScorer):
     block = 1024
 
     def source(self) -> Source:
-        options = f"{Path(self.esm_model).name}; cosine of five layers' means, standardised on the references"
+        layers = len(READOUTS[self.readout].depths)
+        options = f"{Path(self.esm_model).name}; cosine of {layers} layers' means, standardised on the references"
         return Source(ESM, find_checkpoint(self.esm_model).version, options)
 
     def make_ready(self, progress: Progress) -> Source:
@@ -35,7 +37,7 @@ class Esm(PairScorer):
         return self.source()
 
     def prepare(self, domains: Domains, database: Domains, runner: Runner) -> Domains:
-        pooled = Embeddings(self.esm_model, runner).pooled([*domains, *database])
+        pooled = Embeddings(self.esm_model, runner, self.readout).pooled([*domains, *database])
         mean, spread = standardiser(pooled[len(domains) :])
         vectors = unit((pooled[: len(domains)] - mean) / spread).astype(np.float16)
         return [replace(domain, features=vector) for domain, vector in zip(domains, vectors, strict=True)]

@@ -15,6 +15,10 @@ from punt_gui.core.progress import Progress
 _ONE_DOWNLOAD = Lock()
 
 
+class NotOnHub(PuntError):
+    """The hub has the model, but no such file in it."""
+
+
 def hub_file(model: str, name: str, progress: Progress, revision: str | None = None) -> Path:
     """The hub is asked only for a file that is not yet on this machine. The file's folder is named by its commit.
 
@@ -39,6 +43,8 @@ def hub_file(model: str, name: str, progress: Progress, revision: str | None = N
     def download() -> None:
         try:
             held = hub.try_to_load_from_cache(model, name, revision=revision)
+            if held is hub._CACHED_NO_EXIST:
+                raise hub.errors.EntryNotFoundError(f"the model has no {name}")
             if not isinstance(held, str):
                 with _without_xet():
                     if stopped.is_set():
@@ -58,7 +64,9 @@ def hub_file(model: str, name: str, progress: Progress, revision: str | None = N
     finally:
         stopped.set()
     if failure := result.exception():
-        raise PuntError(
+        unreachable = isinstance(failure, hub.errors.LocalEntryNotFoundError)
+        absent = isinstance(failure, hub.errors.EntryNotFoundError) and not unreachable
+        raise (NotOnHub if absent else PuntError)(
             f"{model}: {_cause(failure)} "
             f"Or name a folder with {argument('esm_model')} and {argument('second_model')}, "
             f"or build without ESM-2 by {argument('recipe', 'plain')}."

@@ -1,89 +1,127 @@
-"""Each sequence's ESM-2 embeddings, computed once and then kept in the cache."""
+"""Each sequence's ESM-2 embeddings, computed once and then kept in the cache's shards."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from punt_gui.compute.cache import key_of, pack
-from punt_gui.compute.runner import Block, Runner
-from punt_gui.core.arrays import Arrays, Floats
+from punt_gui.compute.cache import key_of
+from punt_gui.compute.runner import Block, Place, Runner
+from punt_gui.compute.shards import ShardStore
+from punt_gui.core.arrays import Floats
+from punt_gui.core.errors import PuntError
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.embedding.checkpoint import Checkpoint, find_checkpoint
-from punt_gui.scorers.embedding.preload import preload_torch
+from punt_gui.scorers.embedding.windows import Embedding, batches
 
-REVISION = 2
-POOLED_DEPTHS = (2 / 6, 3 / 6, 4 / 6, 5 / 6, 1.0)  # As shares of the model's layers.
-RESIDUE_DEPTH = 11 / 12
-STRIDE = 2  # Residues behind each of the vectors that are aligned.
+if TYPE_CHECKING:
+    from punt_gui.scorers.embedding.engines import Engine, Job
 
-
-def has_fast_bfloat16() -> bool:
-    preload_torch()
-    from punt_gui.scorers.embedding import network
-
-    return network.has_fast_bfloat16()
+REVISION = 3
+RESIDUE_DEPTH = 11 / 12  # As a share of the model's layers.
+CPU_BLOCK, DEVICE_BLOCK = 1 << 11, 1 << 16  # Tokens, which take some seconds at most.
 
 
-def embed(model: str, version: str, precision: str, sequence: str) -> Arrays:
-    """ "pooled": the means of some layers, joined. "residues": one layer along the sequence."""
-    preload_torch()
-    from punt_gui.scorers.embedding.network import load_network
+class Readout(NamedTuple):
+    """How a model is read. A study records the name of the one that it was fitted on."""
 
-    depth, means = find_checkpoint(model).config["num_hidden_layers"], {}
-    for layer, states in enumerate(load_network(model, version, precision).states(sequence), start=1):
-        means[layer] = states.mean(0).cpu().numpy()
-        if layer == round(RESIDUE_DEPTH * depth):
-            residues = states.cpu().numpy()
-    pooled = np.concatenate([means[round(share * depth)] for share in POOLED_DEPTHS])
-    return {"pooled": pooled, "residues": strided(residues)}
+    depths: tuple[float, ...]  # The layers that are pooled, as shares of the model's. No later one is computed.
+    integers: bool  # Whether a processor may round to 8 bits.
 
 
-def strided(residues: Floats) -> Floats:
-    starts = np.arange(0, len(residues), STRIDE)
-    return (np.add.reduceat(residues, starts) / np.diff(starts, append=len(residues))[:, None]).astype(np.float16)
+FAST = "fast"
+READOUTS = {
+    FAST: Readout((0.6, 0.73, 0.82, RESIDUE_DEPTH), integers=True),
+    "full": Readout((2 / 6, 3 / 6, 4 / 6, 5 / 6, 1.0), integers=False),
+}
 
 
 @dataclass(frozen=True)
 class Embeddings:
+    """`readout` is a name in `READOUTS`."""
+
     model: str
     runner: Runner
+    readout: str = FAST
+
+    def pooled(self, domains: Domains) -> Floats:
+        """Shape (domains, features): the means of some layers over the residues, joined."""
+        layers = [self._layer_at(depth) - 1 for depth in READOUTS[self.readout].depths]
+        pooled = np.empty((len(domains), len(layers) * self._checkpoint.architecture.width), np.float32)
+        for row, means in enumerate(self._each("means", domains)):
+            pooled[row] = means[layers].ravel()
+        return pooled
+
+    def residues(self, domains: Domains) -> Iterator[Floats]:
+        """Each domain's vectors of one layer along the sequence."""
+        return (residues.astype(np.float32) for residues in self._each("residues", domains))
+
+    def _layer_at(self, depth: float) -> int:
+        return max(1, round(depth * self._checkpoint.architecture.layers))
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:
         return find_checkpoint(self.model)
 
     @cached_property
-    def _precision(self) -> str:
-        """bfloat16 is three times as fast on a processor that has it, and far slower on others."""
-        return "bfloat16" if self.runner.holds_everywhere(has_fast_bfloat16) else "float32"
+    def _job(self) -> "Job":
+        from punt_gui.scorers.embedding.engines import Job
 
-    def block(self, sequence: str) -> Block:
-        """A worker is told all that the key holds, and refuses if it has other weights."""
-        inputs = self._checkpoint.version, self._precision, sequence
-        return Block(key_of("esm", REVISION, *inputs), len(sequence), embed, (self._checkpoint.pinned, *inputs))
+        checkpoint, (depths, integers) = self._checkpoint, READOUTS[self.readout]
+        depth, residue_layer = self._layer_at(max(depths)), self._layer_at(RESIDUE_DEPTH)
+        return Job(checkpoint.pinned, checkpoint.version, depth, residue_layer, integers, self.runner.device)
 
-    def _each(self, sequences: list[str]) -> Iterator[Arrays]:
-        blocks = [self.block(sequence) for sequence in sorted(set(sequences), key=len)]
-        self.runner.run(f"Embedding with {Path(self.model).name}", lambda: blocks)
+    @cached_property
+    def _engine(self) -> "Engine":
+        """The fastest that every machine has."""
+        from punt_gui.scorers.embedding.engines import FLOAT32, abilities
+
+        machines = self.runner.ask_everywhere(abilities, self._job)
+        for machine in machines:
+            if machine.remark:
+                self.runner.note_once(machine.remark)
+        offered = machines[0].engines if machines else [FLOAT32]
+        return next(engine for engine in offered if all(engine in machine.engines for machine in machines))
+
+    def _open_stores(self) -> dict[str, ShardStore]:
+        """One for each part of an `Embedding`, so that the small means lie together."""
+        job, architecture = self._job, tuple(self._checkpoint.architecture)
+        made_by = REVISION, job.version, architecture, job.depth, job.residue_layer, self._engine.name
+        return {part: ShardStore(self.runner.cache, key_of("esm", *made_by, part)) for part in Embedding._fields}
+
+    def _each(self, part: str, domains: Domains) -> Iterator[Floats]:
+        stores, sequences = self._open_stores(), [domain.sequence for domain in domains]
+        self._compute(stores, sequences, [each for each in dict.fromkeys(sequences) if each not in stores[part]])
         for done, sequence in enumerate(sequences):
             self.runner.progress("Reading the embeddings", done / len(sequences))
-            yield self.runner.result(self.block(sequence))
+            if (record := stores[part].read(sequence)) is None:  # It is damaged, or another run has pruned it.
+                self._compute(stores, sequences, [each for each in {*sequences[done:]} if not stores[part].read(each)])
+                if (record := stores[part].read(sequence)) is None:
+                    raise PuntError(f"{self.runner.cache.folder}: the cache loses what is written. Choose another one.")
+            yield np.frombuffer(record, np.float16).reshape(-1, self._checkpoint.architecture.width)
 
-    def pooled(self, domains: Domains) -> Floats:
-        """Shape (domains, features). Each has a small entry of its own in the cache, which is quick to read."""
-        keys = {domain.sequence: key_of(self.block(domain.sequence).key, "pooled") for domain in domains}
-        held = {sequence: arrays["pooled"] for sequence, key in keys.items() if (arrays := self.runner.cache.load(key))}
-        missing = [sequence for sequence in keys if sequence not in held]
-        for sequence, arrays in zip(missing, self._each(missing), strict=True):
-            held[sequence] = arrays["pooled"]
-            self.runner.cache.store(keys[sequence], pack({"pooled": arrays["pooled"]}))
-        return np.array([held[domain.sequence] for domain in domains])
+    def _compute(self, stores: dict[str, ShardStore], wanted: list[str], missing: list[str]) -> None:
+        from punt_gui.scorers.embedding.engines import embed
 
-    def residues(self, domains: Domains) -> Iterator[Floats]:
-        return (arrays["residues"].astype(np.float32) for arrays in self._each([one.sequence for one in domains]))
+        def keep(block: Block, found: list[Embedding]) -> None:
+            for part, store in stores.items():
+                store.add(zip(block.arguments[-1], (getattr(each, part) for each in found), strict=True))
+
+        def blocks() -> Iterator[Block]:
+            for batch in batches(
+                [len(each) + 2 for each in missing], DEVICE_BLOCK if self._engine.on_device else CPU_BLOCK
+            ):
+                some = [missing[at] for at in batch]
+                yield Block("", sum(map(len, some)), embed, (self._job, self._engine, some))
+
+        if missing:
+            step, cost = f"Embedding with {Path(self.model).name}", sum(map(len, missing))
+            place: Place = "device" if self._engine.on_device else "threads"
+            self.runner.progress(step, None)
+            self.runner.compute(step, blocks(), keep, cost, sum(map(len, set(wanted))) - cost, place)
 
 
 def unit(vectors: Floats) -> Floats:

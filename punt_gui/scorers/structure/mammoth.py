@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from punt_gui.compute.simd import WIDTH, groups, kernel
 from punt_gui.core.arrays import Floats, Ints
 from punt_gui.core.errors import PuntError
 from punt_gui.scorers.base import Domains, PairScorer
 from punt_gui.scorers.structure.maxsub import max_sub
-from punt_gui.scorers.structure.simd import WIDTH, groups, kernel
 from punt_gui.scorers.structure.windows import WINDOW, align_windows, residue_pairs, unit_vectors
 from punt_gui.study.scores import Source
 

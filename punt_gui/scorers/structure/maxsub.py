@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from punt_gui.compute.simd import WIDTH, blank, if_above, inlined, kernel, load, store, zeros
 from punt_gui.scorers.structure.rigid import Square, Vector, dot, overlap, plus_outer, plus_scaled, rotation, scaled
-from punt_gui.scorers.structure.simd import WIDTH, blank, if_above, inlined, kernel, load, store, zeros
 
 SEED = 7  # Successive pairs.
 MAX_RMSD = 4.0

@@ -6,7 +6,7 @@ Markley's FOAM (1993), which gives a proper rotation, never a reflection.
 
 from typing import Any
 
-from punt_gui.scorers.structure.simd import inlined, larger, root
+from punt_gui.compute.simd import inlined, larger, root
 
 Vector = tuple[Any, Any, Any]
 Square = tuple[Vector, Vector, Vector]

@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from scoring_matrices import ScoringMatrix
 
+from punt_gui.compute.simd import blank, groups, kernel, larger, load, store, zeros
 from punt_gui.core.arrays import Floats, Ints, offsets
 from punt_gui.core.errors import PuntError
 from punt_gui.scorers.base import Domains, PairScorer
-from punt_gui.scorers.structure.simd import blank, groups, kernel, larger, load, store, zeros
 from punt_gui.study.scores import Source
 
 if TYPE_CHECKING:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from punt_gui.compute.simd import WIDTH, blank, if_above, inlined, kernel, larger, load, root, store, zeros
 from punt_gui.scorers.structure.rigid import overlap, plus_outer
-from punt_gui.scorers.structure.simd import WIDTH, blank, if_above, inlined, kernel, larger, load, root, store, zeros
 
 WINDOW = 7  # Unit vectors; a chain of n residues has n − 7 windows.
 RANDOM_URMS = math.sqrt(2 - 2.84 / math.sqrt(WINDOW))

@@ -9,6 +9,8 @@ from punt_gui.study.model import LanguageModel, Model, ModelArrays, Option, Stor
 from punt_gui.study.scorer_names import FUSED, NN, SVM
 from punt_gui.study.store.archive import ArchiveReader
 
+FORMAT_1_READOUT = "full"  # ESM-2 was read to its last layer, in floating point.
+
 
 def model_members(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
     """The manifest's entry, and the arrays by their place in the archive."""
@@ -57,7 +59,7 @@ def _fusion(archive: ArchiveReader, data: JsonValue) -> StoredFusion:
         tuple(data["evidence_sources"].texts()),
         tuple(data["class_tables"].texts()),
         _arrays(archive, data),
-        tuple(LanguageModel(*pair.texts()) for pair in data["language_models"].items()),
+        tuple(LanguageModel(*model.texts()) for model in data["language_models"].items()),
         data.get("projects_embeddings", False).boolean(),
     )
 
@@ -86,13 +88,16 @@ def _from_format_1(entry: dict[str, Any]) -> dict[str, Any]:
         for name in (NN, SVM)
         if name in parts
     }
+    for classifier in classifiers.values():
+        if classifier["scorer"] == "esm":
+            classifier["options"] = {**classifier["options"], "readout": FORMAT_1_READOUT}
     fusions = {}
     if fused := parts.get(FUSED):
         fusions[FUSED] = {
             "revision": fused["revision"],
             "evidence_sources": fused["witnesses"],
             "class_tables": [SVM] if SVM in fused["witnesses"] else [],
-            "language_models": fused.get("esm_models", []),
+            "language_models": [[*model, FORMAT_1_READOUT] for model in fused.get("esm_models", [])],
             **arrays_of(FUSED),
         }
     return {

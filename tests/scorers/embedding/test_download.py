@@ -96,5 +96,5 @@ def test_a_first_run_offline_is_told_so(tmp_path, monkeypatch, switched_off, cau
 
 
 def test_a_missing_model_is_refused_by_name(resume):
-    with pytest.raises(PuntError, match=r"lab/model: no such folder.*--recipe plain"):
+    with pytest.raises(PuntError, match=r"lab/model: no such folder.*recipe.*plain"):
         hub_file("lab/model", "other", silent)

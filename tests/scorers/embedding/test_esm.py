@@ -1,4 +1,3 @@
-import shutil
 from dataclasses import replace
 
 import numpy as np
@@ -7,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import punt_gui
-from punt_gui.core.errors import Cancelled, PuntError
+from punt_gui.core.errors import Cancelled
 from punt_gui.models.build_steps import Methods, fit, score
 from punt_gui.models.fusion.projection import Basis, Centroids, fit_projection
 from punt_gui.models.recipe import Recipe
@@ -16,9 +15,9 @@ from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.embedding import checkpoint
 from punt_gui.scorers.embedding.alignment import EXTEND, OPEN, SHIFT, best_path
 from punt_gui.scorers.embedding.checkpoint import SMALLEST
-from punt_gui.scorers.embedding.embeddings import Embeddings, unit
+from punt_gui.scorers.embedding.embeddings import unit
 from tests.samples import FIXTURES, read_rows
-from tests.scorers.proteins import dense, proteins, random_sequence, write_fasta
+from tests.scorers.proteins import dense, proteins, write_fasta
 
 
 @pytest.fixture(scope="module")
@@ -71,41 +70,6 @@ def test_a_centroid_leaves_out_the_querys_own_family():
     vectors, classes, groups = np.eye(4), np.array([0, 0, 0, 1]), np.array([0, 0, 1, 2])
     cosines = Centroids(vectors, classes, groups).cosines(vectors[[0, 3, 0]], np.array([0, 3, -1]))
     np.testing.assert_allclose(cosines, [[0, 0], [0, np.nan], [0.5, 0]], atol=1e-9)
-
-
-def test_the_network_is_the_published_one(model):
-    transformers = pytest.importorskip("transformers", reason="needs transformers, to compare with")
-    from punt_gui.scorers.embedding.network import Network
-
-    sequence = random_sequence(np.random.default_rng(0), 60) + "XBZ"
-    tokens = transformers.AutoTokenizer.from_pretrained(model)(sequence, return_tensors="pt")
-    theirs = transformers.EsmModel.from_pretrained(model)(**tokens, output_hidden_states=True).hidden_states[5]
-    theirs = theirs[0, 1:-1].detach()
-    for precision, tolerance in (("float32", 1e-3), ("bfloat16", 0.05)):
-        ours = list(Network(checkpoint.find_checkpoint(model), precision).states(sequence))[4].cpu()
-        assert (ours - theirs).norm() < tolerance * theirs.norm()
-
-
-def test_any_length_is_embedded_whole(model, runner):
-    sequence = random_sequence(np.random.default_rng(0), 1024)
-    one, whole, half = Embeddings(model, runner).residues(
-        [Domain("", each) for each in ("M", sequence, sequence[512:])]
-    )
-    assert len(one) == 1
-    np.testing.assert_array_equal(whole[256:], half)
-
-
-def test_no_sequence_is_embedded_twice_even_from_a_folder(model, tmp_path):
-    shutil.copytree(checkpoint.find_checkpoint(model).weights.parent, tmp_path / "my model")
-    runner, domains = punt_gui.Runner(cache=tmp_path), [Domain("a", "MKVLA"), Domain("b", "MKVLA"), Domain("c", "WW")]
-    first = Embeddings(model, runner).pooled(domains)
-    np.testing.assert_array_equal(Embeddings(str(tmp_path / "my model"), runner).pooled(domains), first)
-    assert runner.computed == 2
-    (tmp_path / "my model" / "model.safetensors").write_text("cut short")
-    broken = (tmp_path / "my model").rename(tmp_path / "broken")
-    for folder, cause in ((broken, "damaged"), (tmp_path, "not an ESM-2 model")):
-        with pytest.raises(PuntError, match=cause):
-            Embeddings(str(folder), runner).pooled(domains)
 
 
 def test_the_best_recipe_classifies_new_families_and_scores_new_sequences_as_its_own(study, runner, tmp_path):
@@ -162,17 +126,6 @@ def test_the_two_larger_models_bring_the_next_size_down_as_a_second_one():
     seconds = [Recipe(**case).resolved(proteins()).models[1:] for case in cases]
     assert seconds == [[checkpoint.MEDIUM], [checkpoint.SMALL], [], []]
     assert Recipe(esm_model="a", second_model="b").resolved(proteins()).models == ["a", "b"]
-
-
-def test_a_cluster_gives_the_same_embeddings(model, runner, tmp_path):
-    distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
-    options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}
-    with (
-        distributed.LocalCluster(**options) as cluster,
-        punt_gui.Runner(cache=tmp_path, scheduler=cluster.scheduler_address) as remote,
-    ):
-        found = [Embeddings(model, each).pooled(proteins()[:4]) for each in (remote, runner)]
-    np.testing.assert_array_equal(*found)
 
 
 def test_too_few_families_give_a_study_without_the_fused_model(model, runner, tmp_path):

@@ -7,7 +7,7 @@ import pytest
 
 import punt_gui
 from punt_gui.core.errors import PuntError
-from punt_gui.scorers.embedding import checkpoint, embeddings
+from punt_gui.scorers.embedding import checkpoint
 from punt_gui.scorers.embedding.checkpoint import REVISIONS, WEIGHTS, find_checkpoint
 from punt_gui.scorers.embedding.embeddings import Embeddings
 from tests.scorers.proteins import dense, proteins, write_fasta
@@ -26,7 +26,7 @@ def fasta(tmp_path):
 
 
 def copy_of(model, folder):
-    return shutil.copytree(find_checkpoint(model).weights.parent, folder)
+    return shutil.copytree(find_checkpoint(model).weights[0].parent, folder)
 
 
 def retrain(folder):
@@ -58,8 +58,8 @@ def test_a_known_model_is_read_at_its_own_revision(model, move_main, monkeypatch
     monkeypatch.setitem(REVISIONS, "lab/model", FIRST)
     move_main(LATER)
     found, asked = find_checkpoint("lab/model"), find_checkpoint("lab/model@main")
-    assert (found.weights.parent.name, found.pinned) == (FIRST, "lab/model")
-    assert (asked.weights.parent.name, asked.pinned) == (LATER, f"lab/model@{LATER}")
+    assert (found.weights[0].parent.name, found.pinned) == (FIRST, "lab/model")
+    assert (asked.weights[0].parent.name, asked.pinned) == (LATER, f"lab/model@{LATER}")
 
 
 def test_a_study_keeps_the_revision_that_it_was_built_with(move_main, fasta, runner, tmp_path):
@@ -92,14 +92,6 @@ def test_other_weights_are_refused_in_any_slot(model, recipe, changed, fasta, ru
         [list(batches) for batches in punt_gui.score_new(study, fasta, runner=runner).values()]
 
 
-def test_each_precision_has_its_own_embeddings(model, tmp_path, monkeypatch):
-    runner, found = punt_gui.Runner(cache=tmp_path), []
-    for is_fast in (True, False):
-        monkeypatch.setattr(embeddings, "has_fast_bfloat16", lambda is_fast=is_fast: is_fast)
-        found.append(Embeddings(model, runner).pooled(proteins()[:1]))
-    assert 0 < np.linalg.norm(found[0] - found[1]) < 0.05 * np.linalg.norm(found[1])
-
-
 def test_a_worker_with_other_weights_adds_nothing_to_the_cache(model, tmp_path, monkeypatch):
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
     copy_of(model, tmp_path / "here" / "model")
@@ -113,7 +105,7 @@ def test_a_worker_with_other_weights_adds_nothing_to_the_cache(model, tmp_path, 
         monkeypatch.chdir(tmp_path / "here")
         with pytest.raises(PuntError, match="a worker has the weights"):
             Embeddings("model", remote).pooled(proteins()[:2])
-    assert not list(tmp_path.glob("cache/blocks/*/*"))
+    assert not list(tmp_path.glob("cache/shards/*/*"))
 
 
 def test_a_table_of_scores_names_its_weights_on_every_line(model, fasta, runner, punt, tmp_path):

@@ -4,10 +4,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.spatial.transform import Rotation
 
+from punt_gui.compute.simd import WIDTH
 from punt_gui.core.errors import PuntError
 from punt_gui.scorers.structure.mammoth import Mammoth, significance
 from punt_gui.scorers.structure.maxsub import max_sub
-from punt_gui.scorers.structure.simd import WIDTH
 from punt_gui.scorers.structure.superpose import superpose
 from punt_gui.scorers.structure.windows import align_windows, unit_vectors
 from tests.scorers.structure.chains import domains, fold, moved

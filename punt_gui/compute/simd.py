@@ -1,10 +1,10 @@
-"""Short vectors for Numba kernels, so that one alignment's recurrence runs for `WIDTH` alignments at once.
+"""Short vectors for Numba kernels, so that one step works on `WIDTH` alignments, or features, at once.
 
 A `SimdVector` is an LLVM vector, which compiles to whatever vector instructions the processor has. Inside a
 kernel it takes `+ - * /`, with another such value or with a scalar. Arrays of them are C-contiguous, with `WIDTH` as
 their last dimension, and are addressed by flat row number. Nothing checks bounds.
 
-Numba compiles a kernel again only when its own file changes. After an edit, delete this folder's `__pycache__`.
+Numba compiles a kernel again only when its own file changes. After an edit, delete the kernels' `__pycache__`.
 """
 
 import operator
@@ -96,15 +96,87 @@ def larger(typing: Any, a: Any, b: Any) -> Any:
     return _elementwise(lambda builder, is_float, a, b: _select(builder, is_float, a, b, a, b), a, b)
 
 
+def _call(builder: Any, name: str, result: Any, a: Any) -> Any:
+    """One of LLVM's own functions of float32 lanes."""
+    signature = ir.FunctionType(result, [a.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32"), [a])
+
+
+def _integers(bits: int, values: Any) -> Any:
+    return ir.Constant(ir.VectorType(ir.IntType(bits), WIDTH), values)
+
+
 @_operation
 def root(typing: Any, a: Any) -> Any:
     """The square root, of float32 lanes."""
+    return _elementwise(lambda builder, is_float, a: _call(builder, "sqrt", a.type, a), a)
+
+
+@_operation
+def rounded(typing: Any, a: Any) -> Any:
+    """The nearest whole numbers, of float32 lanes."""
+    return _elementwise(lambda builder, is_float, a: _call(builder, "rint", a.type, a), a)
+
+
+@_operation
+def power_of_two(typing: Any, exponent: Any) -> Any:
+    """Of float32 lanes that hold whole numbers from -126 to 127."""
+
+    def emit(builder: Any, is_float: bool, exponent: Any) -> Any:
+        bias = _integers(32, 127)
+        biased = builder.add(builder.fptosi(exponent, bias.type), bias)
+        return builder.bitcast(builder.shl(biased, _integers(32, 23)), exponent.type)
+
+    return _elementwise(emit, exponent)
+
+
+def _exchanged(builder: Any, a: Any, distance: int) -> Any:
+    return builder.shuffle_vector(a, a, _integers(32, [lane ^ distance for lane in range(WIDTH)]))
+
+
+_DISTANCES = [1 << bit for bit in range(WIDTH.bit_length() - 1)]
+
+
+@_operation
+def swapped_pairs(typing: Any, a: Any) -> Any:
+    """Lanes 1, 0, 3, 2 and so on."""
+    return _elementwise(lambda builder, is_float, a: _exchanged(builder, a, 1), a)
+
+
+@_operation
+def hadamard(typing: Any, a: Any) -> Any:
+    """The Walsh-Hadamard transform across float32 lanes. It multiplies every inner product by `WIDTH`."""
 
     def emit(builder: Any, is_float: bool, a: Any) -> Any:
-        signature = ir.FunctionType(a.type, [a.type])
-        return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.sqrt.v{WIDTH}f32"), [a])
+        for distance in _DISTANCES:
+            signs = ir.Constant(a.type, [-1.0 if lane & distance else 1.0 for lane in range(WIDTH)])
+            signed = builder.fmul(a, signs, flags=["contract"])
+            a = builder.fadd(signed, _exchanged(builder, a, distance), flags=["contract"])
+        return a
 
     return _elementwise(emit, a)
+
+
+def _reduction(combine: Callable[..., Any], lanes: SimdVector) -> Any:
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        (a,) = values
+        for distance in reversed(_DISTANCES):
+            a = combine(builder, a, _exchanged(builder, a, distance))
+        return builder.extract_element(a, ir.IntType(32)(0))
+
+    return lanes.dtype(lanes), code
+
+
+@_operation
+def lane_sum(typing: Any, a: Any) -> Any:
+    """Of float32 lanes."""
+    return _reduction(lambda builder, a, b: builder.fadd(a, b), a)
+
+
+@_operation
+def lane_maximum(typing: Any, a: Any) -> Any:
+    """Of float32 lanes."""
+    return _reduction(lambda builder, a, b: _select(builder, True, a, b, a, b), a)
 
 
 @_operation
@@ -137,6 +209,42 @@ def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
         if lanes.dtype != array.dtype:
             vector = builder.fptosi(vector, context.get_value_type(SimdVector(array.dtype)))
         builder.store(vector, _address(context, builder, array, values), align=1)
+
+    return (types.void(array, types.intp, lanes), code) if array.layout == "C" else None
+
+
+def _address_at(context: Any, builder: Any, array: types.Array, values: Any) -> Any:
+    element = builder.gep(context.make_array(array)(context, builder, values[0]).data, [values[1]])
+    return builder.bitcast(element, context.get_value_type(SimdVector(array.dtype)).as_pointer())
+
+
+@_operation
+def load_floats(typing: Any, array: Any, start: Any) -> Any:
+    """Float32 lanes from any flat position in an array. An array of int16 is taken to hold bfloat16."""
+    lanes = SimdVector(types.float32)
+
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        vector = builder.load(_address_at(context, builder, array, values), align=1)
+        if array.dtype == types.int16:
+            shift = _integers(32, 16)
+            vector = builder.shl(builder.zext(vector, shift.type), shift)
+        return builder.bitcast(vector, context.get_value_type(lanes))
+
+    return (lanes(array, types.intp), code) if array.layout == "C" else None
+
+
+@_operation
+def store_floats(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
+    """The reverse of `load_floats`. An array of uint8 takes whole numbers."""
+
+    def code(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        vector, half, stored = values[2], _integers(32, 0x8000), context.get_value_type(SimdVector(array.dtype))
+        if array.dtype == types.int16:
+            nearest = builder.add(builder.bitcast(vector, half.type), half)
+            vector = builder.trunc(builder.lshr(nearest, _integers(32, 16)), stored)
+        elif array.dtype == types.uint8:
+            vector = builder.trunc(builder.fptosi(vector, half.type), stored)
+        builder.store(vector, _address_at(context, builder, array, values), align=1)
 
     return (types.void(array, types.intp, lanes), code) if array.layout == "C" else None
 
