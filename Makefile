@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint bench bundle clean
+.PHONY: run test lint api bench bundle clean
 
 run: .venv/has-app
 	@$(BIN)/punt-gui $(STUDY)
@@ -15,6 +15,9 @@ lint: .venv/has-lint
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+api: .venv/has-app
+	$(BIN)/python packaging/api_reference.py
 
 bench: .venv/has-test .venv-peers/ready
 	$(BIN)/python -m benchmarks $(NAMES)

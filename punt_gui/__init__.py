@@ -4,56 +4,121 @@ Each name is imported on first use, so that no program pays for the libraries be
 """
 
 from importlib import import_module
-from typing import Any
+from typing import TYPE_CHECKING
 
-_HOMES = {
-    "__version__": "core.version",
-    "PuntError": "core.errors",
-    "Labels": "study.labels",
-    "Study": "study.study",
-    "Settings": "study.settings",
-    "Override": "study.settings",
-    "evaluate": "study.outcome",
-    "load_study": "study.store.bundled",
-    "save_study": "study.store.study_file",
-    "Goal": "tuning.goal",
-    "tune": "tuning.search",
-    "make_policy": "tuning.calibrating",
-    "save_policy": "study.store.policy_file",
-    "load_policy": "study.store.policy_file",
-    "export_cutoffs": "study.store.policy_file",
-    "evaluate_policy": "predicting.predictions",
-    "compare_policies": "predicting.predictions",
-    "apply_policy": "predicting.apply",
-    "write_report": "experiments.report",
-    "experiment": "experiments.registry",
-    "roc": "experiments.lra.from_files",
-    "release_study": "experiments.release.new_study",
-    "release_results": "experiments.release.results",
-    "save_figure": "plotting.drawing",
-    "PuntingClassifier": "predicting.estimator",
-    "show": "gui.launch",
-    "read_scores": "importing.scores",
-    "read_structures": "formats.structures.reader",
-    "make_study": "importing.importer",
-    "name_classes": "importing.class_names",
-    "ClassTree": "study.class_tree",
-    "ScoreArray": "formats.scores.matrix",
-    "Runner": "compute.runner",
-    "build_study": "models.build",
-    "fuse": "models.fusion.fused_study",
-    "score_all": "predicting.all_against_all",
-    "score_new": "models.new_domains",
-    "align": "scorers.sequence.alignment",
+from punt_gui.core.version import __version__ as __version__
+
+# Each public name's module, under the headings of the API reference.
+_HOMES_BY_TOPIC = {
+    "Studies": {
+        "load_study": "study.store.bundled",
+        "save_study": "study.store.study_file",
+        "make_study": "importing.importer",
+        "build_study": "models.build",
+        "fuse": "models.fusion.fused_study",
+        "name_classes": "importing.class_names",
+        "Study": "study.study",
+        "Labels": "study.labels",
+        "ClassTree": "study.class_tree",
+        "LabelOptions": "formats.options",
+        "ScoreOptions": "formats.options",
+        "ScoreArray": "formats.scores.matrix",
+        "Runner": "compute.runner",
+    },
+    "Settings and tuning": {
+        "evaluate": "study.outcome",
+        "tune": "tuning.search",
+        "Settings": "study.settings",
+        "Override": "study.settings",
+        "Outcome": "study.outcome",
+        "Goal": "tuning.goal",
+        "Tuning": "tuning.search",
+    },
+    "Policies": {
+        "make_policy": "tuning.calibrating",
+        "save_policy": "study.store.policy_file",
+        "load_policy": "study.store.policy_file",
+        "export_cutoffs": "study.store.policy_file",
+        "evaluate_policy": "predicting.predictions",
+        "compare_policies": "predicting.predictions",
+        "apply_policy": "predicting.apply",
+        "Policy": "study.policy",
+        "Predictions": "predicting.predictions",
+    },
+    "Reports and experiments": {
+        "write_report": "experiments.report",
+        "experiment": "experiments.registry",
+        "roc": "experiments.lra.from_files",
+        "release_study": "experiments.release.new_study",
+        "release_results": "experiments.release.results",
+        "save_figure": "plotting.drawing",
+    },
+    "Scores, sequences and structures": {
+        "read_scores": "importing.scores",
+        "read_structures": "formats.structures.reader",
+        "score_all": "predicting.all_against_all",
+        "score_new": "models.new_domains",
+        "align": "scorers.sequence.alignment",
+    },
+    "The window, scikit-learn and errors": {
+        "show": "gui.launch",
+        "PuntingClassifier": "predicting.estimator",
+        "PuntError": "core.errors",
+    },
 }
-__all__ = list(_HOMES)
+_HOMES = {name: home for homes in _HOMES_BY_TOPIC.values() for name, home in homes.items()}
 
+if TYPE_CHECKING:
+    from punt_gui.compute.runner import Runner as Runner
+    from punt_gui.core.errors import PuntError as PuntError
+    from punt_gui.experiments.lra.from_files import roc as roc
+    from punt_gui.experiments.registry import experiment as experiment
+    from punt_gui.experiments.release.new_study import release_study as release_study
+    from punt_gui.experiments.release.results import release_results as release_results
+    from punt_gui.experiments.report import write_report as write_report
+    from punt_gui.formats.options import LabelOptions as LabelOptions
+    from punt_gui.formats.options import ScoreOptions as ScoreOptions
+    from punt_gui.formats.scores.matrix import ScoreArray as ScoreArray
+    from punt_gui.formats.structures.reader import read_structures as read_structures
+    from punt_gui.gui.launch import show as show
+    from punt_gui.importing.class_names import name_classes as name_classes
+    from punt_gui.importing.importer import make_study as make_study
+    from punt_gui.importing.scores import read_scores as read_scores
+    from punt_gui.models.build import build_study as build_study
+    from punt_gui.models.fusion.fused_study import fuse as fuse
+    from punt_gui.models.new_domains import score_new as score_new
+    from punt_gui.plotting.drawing import save_figure as save_figure
+    from punt_gui.predicting.all_against_all import score_all as score_all
+    from punt_gui.predicting.apply import apply_policy as apply_policy
+    from punt_gui.predicting.estimator import PuntingClassifier as PuntingClassifier
+    from punt_gui.predicting.predictions import Predictions as Predictions
+    from punt_gui.predicting.predictions import compare_policies as compare_policies
+    from punt_gui.predicting.predictions import evaluate_policy as evaluate_policy
+    from punt_gui.scorers.sequence.alignment import align as align
+    from punt_gui.study.class_tree import ClassTree as ClassTree
+    from punt_gui.study.labels import Labels as Labels
+    from punt_gui.study.outcome import Outcome as Outcome
+    from punt_gui.study.outcome import evaluate as evaluate
+    from punt_gui.study.policy import Policy as Policy
+    from punt_gui.study.settings import Override as Override
+    from punt_gui.study.settings import Settings as Settings
+    from punt_gui.study.store.bundled import load_study as load_study
+    from punt_gui.study.store.policy_file import export_cutoffs as export_cutoffs
+    from punt_gui.study.store.policy_file import load_policy as load_policy
+    from punt_gui.study.store.policy_file import save_policy as save_policy
+    from punt_gui.study.store.study_file import save_study as save_study
+    from punt_gui.study.study import Study as Study
+    from punt_gui.tuning.calibrating import make_policy as make_policy
+    from punt_gui.tuning.goal import Goal as Goal
+    from punt_gui.tuning.search import Tuning as Tuning
+    from punt_gui.tuning.search import tune as tune
+else:
+    __all__ = ["__version__", *_HOMES]
 
-def __getattr__(name: str) -> Any:
-    if name not in _HOMES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
 
-
-def __dir__() -> list[str]:
-    return sorted(_HOMES)
+    def __dir__() -> list[str]:
+        return sorted(__all__)

@@ -2,6 +2,7 @@
 
 import argparse
 import re
+import runpy
 import shlex
 from itertools import pairwise
 from pathlib import Path
@@ -9,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+import punt_gui
 from tests.samples import write_plain_files
 
 ROOT = Path(__file__).parent.parent
@@ -79,3 +81,16 @@ def test_links(page):
                 re.sub(r"[^\w -]", "", title).lower().replace(" ", "-")
                 for title in re.findall(r"^#+ (.+)", path.read_text(), re.M)
             ]
+
+
+def test_the_api_reference_is_current():
+    reference = runpy.run_path(str(ROOT / "packaging" / "api_reference.py"))["reference"]
+    assert (ROOT / "docs" / "api.md").read_text("utf-8") == reference(), "run `make api`"
+
+
+@pytest.mark.parametrize(("name", "domains"), [("sequence-best", "sequences"), ("structure-best", "structures")])
+def test_the_readme_s_headline_figures(name, domains):
+    readme = " ".join((ROOT / "README.md").read_text("utf-8").split())
+    target = int(re.search(r"tuned for (\d+)% error", readme)[1]) / 100
+    tuning = punt_gui.tune(punt_gui.load_study(name), punt_gui.Goal(error=target))
+    assert f"{tuning.coverage.value:.0%} of {domains} ({tuning.error.value:.1%} wrong)" in readme

@@ -250,7 +250,25 @@ def experiment(
     corrections: Mapping[str, str] | None = None,
     progress: Progress = silent,
 ) -> Result:
-    """Run one of `EXPERIMENTS`, by default at the setting that the window opens on."""
+    """Run one of the papers' experiments on a study.
+
+    Parameters
+    ----------
+    study : Study
+    name : str
+        "table", "flow", "thresholds", "errors", "areas", "share", "kinds", "size", "roc" or "release".
+    settings : Settings, optional
+        By default, the setting that the window opens on.
+    corrections : mapping of id to class, optional
+        Corrected labels, of test rows and references alike.
+    progress : callable, optional
+        Is given each step's name and its share done.
+
+    Returns
+    -------
+    Result
+        Its `tables` print as text, and its `figures` go to `save_figure`.
+    """
     if name not in EXPERIMENTS:
         raise PuntError(f"there is no experiment {name!r}; there are: {', '.join(EXPERIMENTS)}")
     settings = settings or opening_settings(study, progress)

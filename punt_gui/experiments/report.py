@@ -56,8 +56,23 @@ def write_report(
     figures: str | Path | None = None,
     progress: Progress = silent,
 ) -> None:
-    """`study_name` and `policy_path` go in the command that reproduces the page. With a folder as `figures`,
-    each figure is also saved there."""
+    """Write one self-contained web page about a policy on a study, as `punt report` does.
+
+    Parameters
+    ----------
+    study : Study
+    path : path
+    policy : Policy, optional
+        By default, that of the setting that the window opens on.
+    curation : Curation, optional
+        A curator's corrections, flags and notes.
+    study_name, policy_path : str, optional
+        They go in the command that reproduces the page.
+    figures : path, optional
+        A folder in which each plot is also saved, as SVG, PDF and TSV.
+    progress : callable, optional
+        Is given each step's name and its share done.
+    """
     check_report_outputs(path, figures, policy_path)
     curation = curation or Curation()
     study = study.corrected(curation.corrections)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypedDict
 
 from punt_gui.core.arguments import as_flag, as_keyword, flag_words
 from punt_gui.core.errors import PuntError
@@ -64,7 +64,26 @@ class Options:
 
 @dataclass(frozen=True, kw_only=True)
 class ScoreOptions(Options):
-    """A column is given by its name, or by its number from 1."""
+    """What a score file does not say itself. A point that is left at None is settled from the file.
+
+    Parameters
+    ----------
+    score, query, target : str or int, optional
+        The columns of the score, of the queries' ids and of the targets: by name, or by number from 1.
+    better : {"higher", "lower"}, optional
+    transpose : {"yes", "no"}, optional
+        Whether queries and targets are to change places.
+    zeros : {"score", "missing"}, optional
+    missing : float or "none", optional
+        A number that stands for no score, such as -999.
+    rounds : {"last", "best"}, optional
+        Which of PSI-BLAST's rounds counts.
+    unknown : {"keep", "drop"}, optional
+        What to do with classes that the labels lack.
+    rows, columns : path, optional
+        Lists of a bare matrix's names.
+    sheet : str, optional
+    """
 
     score: str | int | None = _option("the column, or the array of an .npz file, that holds the score", "COLUMN")
     better: str | None = _option("which scores are better", choices=("higher", "lower"))
@@ -80,8 +99,38 @@ class ScoreOptions(Options):
     sheet: str | None = _option("the sheet of a workbook", "NAME")
 
 
+class ScoreKeywords(TypedDict, total=False):
+    """`ScoreOptions` as a function's keywords, for type checkers."""
+
+    score: str | int | None
+    better: Literal["higher", "lower"] | None
+    query: str | int | None
+    target: str | int | None
+    transpose: Literal["yes", "no"] | None
+    zeros: Literal["score", "missing"] | None
+    missing: str | float | None
+    rounds: Literal["last", "best"] | None
+    unknown: Literal["keep", "drop"] | None
+    rows: str | Path | None
+    columns: str | Path | None
+    sheet: str | None
+
+
 @dataclass(frozen=True, kw_only=True)
 class LabelOptions(Options):
+    """What a file of labels does not say itself. A point that is left at None is settled from the file.
+
+    Parameters
+    ----------
+    level : {"fold", "superfamily", "family"}, optional
+        The level that is the class; by default the superfamily.
+    id_column, class_column, family_column, split_column : str or int, optional
+        By name, or by number from 1.
+    sheet : str, optional
+    names : path, optional
+        A file of class names, as for `name_classes`.
+    """
+
     level: str | None = _option("the level that is the class; by default the superfamily", choices=LEVELS)
     id_column: str | int | None = _option("the labels' column of ids", "COLUMN")
     class_column: str | int | None = _option("the labels' column of classes", "COLUMN")

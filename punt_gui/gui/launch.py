@@ -25,10 +25,17 @@ _windows: list["Window"] = []  # Holds those that a caller lets go.
 
 
 def show(study: Study | str | Path = DEFAULT_STUDY, block: bool = False) -> "Window":
-    """Open the window on a study, a `.punt` file or a bundled study's name, and return it.
+    """Open the window. It responds while a Qt event loop runs; in IPython or Jupyter, one is started.
 
-    It responds while a Qt event loop runs. In IPython or Jupyter one is started; a script passes `block=True`
-    to run one until the window is closed.
+    Parameters
+    ----------
+    study : Study, path or name
+    block : bool
+        Run an event loop until the window is closed, as a script must.
+
+    Returns
+    -------
+    Window
     """
     session = Session(study) if isinstance(study, Study) else Session.open(study)
     app = application()

@@ -28,6 +28,7 @@ def name_classes(study: Study, names: str | Path, progress: Progress = silent) -
         their names. A list that gives lineages, such as SCOP2's `scop-cla`, adds those too, unless the study has a
         fused model that was fitted without them.
     progress : callable, optional
+        Is given each step's name and its share done.
 
     Returns
     -------

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal, Unpack
 
 import numpy as np
 
@@ -10,9 +10,10 @@ from punt_gui.core.arrays import Bools, Floats, Ints, Strings, lookup, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.sparse import Matrix, Sparse, blocks, cells_of
-from punt_gui.formats.labels.reader import read_labels
-from punt_gui.formats.options import LabelOptions, ScoreOptions
+from punt_gui.formats.labels.reader import LabelsLike, read_labels
+from punt_gui.formats.options import LabelOptions, ScoreKeywords, ScoreOptions
 from punt_gui.formats.scores.reading import Known, Request
+from punt_gui.formats.scores.registry import ScoresLike
 from punt_gui.formats.tables.cells import examples
 from punt_gui.importing.assemble import Understood
 from punt_gui.importing.score_direction import WORDS
@@ -52,18 +53,38 @@ class ScoreFile:
         return self.ids[~self.scored].tolist()
 
 
-def read_scores(scores: Any, labels: Any, *, level: str | None = None, **options: Any) -> ScoreFile:
-    """Read scores as `punt import` does.
+def read_scores(
+    scores: ScoresLike,
+    labels: LabelsLike,
+    *,
+    level: Literal["fold", "superfamily", "family"] | None = None,
+    **options: Unpack[ScoreKeywords],
+) -> ScoreFile:
+    """Read one scorer's scores, as `punt import` does.
 
-    `scores` is a path, a data frame, or `(matrix, rows, columns)` with an array or a SciPy sparse matrix. `labels` is
-    a path, a data frame or `Labels`. The options are those of `ScoreOptions`, such as `score=3` or `better="lower"`.
+    Parameters
+    ----------
+    scores : path, data frame or ScoreArray
+        A tuple `(matrix, rows, columns)` is taken for a `ScoreArray`.
+    labels : path, data frame, dict of columns or Labels
+    level : {"fold", "superfamily", "family"}, optional
+        The level that is the class.
+    **options
+        The fields of `ScoreOptions`, such as `score=3` or `better="lower"`.
+
+    Returns
+    -------
+    ScoreFile
+        Its `pairs()` gives each (query, target, score), and its `facts` and `warnings` say what was read.
     """
     given = read_labels(labels, LabelOptions(level=level))
     known = Known.labelled(given.ids, given.classes, given.families, given.splits)
     return join_scores(scores, "the scores", known, ScoreOptions(**options))
 
 
-def join_scores(scores: Any, name: str, known: Known, options: ScoreOptions, progress: Progress = silent) -> ScoreFile:
+def join_scores(
+    scores: ScoresLike, name: str, known: Known, options: ScoreOptions, progress: Progress = silent
+) -> ScoreFile:
     ids = strings(known.ids.known)
     with SpillBuffer(MEMORY_BYTES) as buffer:
         read = Understood.of(scores, name, Request(known, options), buffer, progress)

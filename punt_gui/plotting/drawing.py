@@ -56,7 +56,15 @@ def picture(figure: Figure, kind: str) -> bytes:
 
 
 def save_figure(figure: Figure, path: str | Path) -> None:
-    """As PNG, SVG or PDF, or its numbers as TSV, by the name's ending."""
+    """Save a plot.
+
+    Parameters
+    ----------
+    figure : Figure
+        From `experiment`.
+    path : path
+        Its ending chooses PNG, SVG or PDF, or TSV for the plot's numbers.
+    """
     kind = Path(path).suffix.lower()[1:]
     if kind == "tsv":
         rows = figure.table()

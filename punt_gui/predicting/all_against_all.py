@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from pathlib import Path
 from tempfile import TemporaryFile
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -29,7 +28,7 @@ from punt_gui.study.store.tsv import tsv_text
 class Comparison:
     """A scorer, and the queries and targets that it is to compare.
 
-    An input is FASTA or, for a scorer of structures, whatever `--structures` takes; `sequences` and
+    An input is FASTA or, for a scorer of structures, whatever `read_structures` takes; `sequences` and
     `against_sequences` then give 3Di strings their amino acids.
     """
 
@@ -125,13 +124,44 @@ def score_all(
     queries: str | Path,
     against: str | Path | None = None,
     *,
+    keep: int | None = None,
+    profile_db: str | Path | None = None,
+    sequences: str | Path | None = None,
+    against_sequences: str | Path | None = None,
+    esm_model: str | None = None,
     runner: Runner | None = None,
     progress: Progress = silent,
-    **options: Any,
+    note: Note = ignore,
 ) -> QueryBatch:
-    """The queries' ids, and their scores against each other or `against` other domains; self hits included.
+    """Score domains all against all, self hits included, as `punt score` does.
 
-    With `keep`, only that many of each query's best. The other options are those of `Comparison`.
+    Parameters
+    ----------
+    scorer : str
+        Such as "sw", "psiblast", "esm" or "3di".
+    queries : path
+        FASTA or, for a scorer of structures, whatever `read_structures` takes.
+    against : path, optional
+        The targets; by default the queries.
+    keep : int, optional
+        Keep only so many of each query's best.
+    profile_db : path, optional
+    sequences, against_sequences : path, optional
+        Give 3Di strings their amino acids.
+    esm_model : str, optional
+    runner : Runner, optional
+        The CPU cores and the cache to use. It has its own `progress`.
+    progress : callable, optional
+        Is given each step's name and its share done.
+    note : callable, optional
+        Is given each remark for the user.
+
+    Returns
+    -------
+    QueryBatch
+        The queries' `ids`, and their `scores`.
     """
     with nullcontext(runner) if runner else Runner(progress=progress) as runner:
-        return Comparison(scorer, queries, against, runner, **options).scores()
+        return Comparison(
+            scorer, queries, against, runner, note, keep, profile_db, sequences, against_sequences, esm_model
+        ).scores()

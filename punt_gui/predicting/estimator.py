@@ -32,16 +32,35 @@ _WRAPPED = ("best_estimator_", "final_estimator_", "estimator")  # Where a class
 
 
 class PuntingClassifier(ClassifierMixin, BaseEstimator):
-    """`primary` answers where its critical ρ is at most `rho1`; `secondary` gets the rest, and answers within `rho2`.
-
-    Both need `decision_function` or `predict_proba`. They are fitted on all but a `threshold_share` of each class,
-    which sets the thresholds. The primary is not told of classes with fewer than `min_class_size` rows, as an SVM
-    is not. `lra` is "off", "primary", "secondary" or "both". With `rho2` under 1, a row may get `abstain_label`.
+    """A scikit-learn classifier that punts from one classifier to another, and may abstain.
 
     If either takes a precomputed kernel or distances, `X` has a column for each row given to `fit`, as elsewhere in
     scikit-learn. Each classifier then gets only the columns of the rows that it was fitted on.
 
-    Fitted attributes: `classes_`, `estimators_` (the two fitted classifiers) and `policy_` (their cutoffs).
+    Parameters
+    ----------
+    primary, secondary : classifier
+        Each needs `decision_function` or `predict_proba`.
+    rho1, rho2 : float
+        The primary answers where its critical ρ is at most `rho1`. The secondary gets the rest, within `rho2`.
+    thresholds : {"class", "single", "shrunk"}
+    lra : {"off", "primary", "secondary", "both"}
+    beta : float
+    threshold_share : float
+        This share of each class sets the thresholds. The classifiers are fitted on the rest.
+    min_class_size : int
+        The primary is not told of smaller classes, as an SVM is not.
+    abstain_label : optional
+        What an unanswered row gets, if `rho2` is under 1.
+    random_state : int
+
+    Attributes
+    ----------
+    classes_ : array
+    estimators_ : list
+        The two fitted classifiers.
+    policy_ : Policy
+        Their cutoffs.
     """
 
     def __init__(

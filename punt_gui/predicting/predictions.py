@@ -281,13 +281,39 @@ def predict_test_rows(study: Study, policy: Policy, progress: Progress = silent)
 
 
 def evaluate_policy(study: Study, policy: Policy, corrections: Mapping[str, str] | None = None) -> Outcome:
+    """Put any study's test rows to a policy's cutoffs, as `punt evaluate --policy` does.
+
+    Parameters
+    ----------
+    study : Study
+    policy : Policy
+    corrections : mapping of id to class, optional
+        Corrected labels, of test rows and references alike.
+
+    Returns
+    -------
+    Outcome
+    """
     return predict_test_rows(study.corrected(corrections), policy).outcome(Truth.of(study, corrections))
 
 
 def compare_policies(
     study: Study, first: Policy, second: Policy, corrections: Mapping[str, str] | None = None
 ) -> Table:
-    """The test rows that two policies answer differently, and what the second makes of the first's result."""
+    """List the test rows that two policies answer differently, as `punt compare` does.
+
+    Parameters
+    ----------
+    study : Study
+    first, second : Policy
+    corrections : mapping of id to class, optional
+        Corrected labels, of test rows and references alike.
+
+    Returns
+    -------
+    Table
+        Its `rows` have the id, the class, each policy's answer, and what the second makes of the first's result.
+    """
     study, truth = study.corrected(corrections), Truth.of(study, corrections)
     a, b = (predict_test_rows(study, policy).outcome(truth).decisions for policy in (first, second))
     names = np.append(truth.names, "")

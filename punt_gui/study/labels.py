@@ -29,10 +29,17 @@ def nearly_all_alone(families: Strings) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class Labels:
-    """Parallel arrays, one entry per domain. A row with no family has ""; `splits` index `SPLITS`.
+    """The rows of a study, as arrays with one entry for each domain. `Labels.of` makes them from plain lists.
 
-    Where Punt made groups of relatives for want of families, `families` has those; see `unit`.
-    `tree` has what lies above the classes, and their names.
+    Attributes
+    ----------
+    ids, classes : array of str
+    families : array of str
+        "" for a row with none. Where Punt made groups of relatives for want of families, it has those.
+    splits : array of int
+        0 for train, 1 for threshold and 2 for test. The rows that are not test rows are the references.
+    tree : ClassTree
+        What lies above the classes, and their names. By default, what the classes' codes spell.
     """
 
     ids: Strings

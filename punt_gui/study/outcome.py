@@ -71,7 +71,25 @@ class Truth:
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    """Decisions on the test rows and their measures. A measure that is undefined is None."""
+    """The decisions on a study's test rows, and their measures. A measure that is undefined is None.
+
+    Attributes
+    ----------
+    n_test, answered, wrong : int
+        Counts of test rows.
+    coverage : float
+        The share of the test rows that is answered.
+    error : float
+        The share of the answers that is wrong.
+    balanced_error : float
+        The same with every class weighted equally.
+    full_coverage_error : float
+        The share wrong or unanswered when the last stage answers all that it can.
+    answered_by : dict of str to int
+        The answers of each stage, by its scorer's name.
+    svm_share : float
+        The share of the answers that the scorer "svm" gives.
+    """
 
     stages: tuple[str, ...]  # The scorer of each stage.
     truth: Truth
@@ -150,7 +168,21 @@ class Outcome:
 def evaluate(
     study: Study, settings: Settings, corrections: Mapping[str, str] | None = None, progress: Progress = silent
 ) -> Outcome:
-    """Decide every test row. `corrections` gives some test rows or references, by id, another class."""
+    """Decide every test row of a study at one setting, as `punt evaluate` does.
+
+    Parameters
+    ----------
+    study : Study
+    settings : Settings
+    corrections : mapping of id to class, optional
+        Corrected labels, of test rows and references alike.
+    progress : callable, optional
+        Is given each step's name and its share done.
+
+    Returns
+    -------
+    Outcome
+    """
     settings.check(study)
     study = study.corrected(corrections)
     scorers = {name: ThresholdedScorer.of(study, name, settings, progress) for name in settings.stages}

@@ -119,9 +119,20 @@ class _Kind(NamedTuple):
 
 @dataclass(frozen=True)
 class Policy:
-    """`references` gives each reference's class. Hits to the study's test rows, `ignored`, are passed over.
+    """A setting turned into cutoffs, with all that it takes to classify new score files without the study.
 
-    `best_hit_calibration` stands in for `calibration` when hit lists come without a runner-up class.
+    Attributes
+    ----------
+    settings : Settings
+    rules : tuple of Rule
+        Each stage's scorer and its `cutoffs` by class.
+    references : mapping of id to class
+    ignored : tuple of str
+        The study's test rows. Hits to them are passed over.
+    target_error : float or None
+    calibration, best_hit_calibration : Calibration or None
+        What estimates a batch's error. The second is for hit lists that come without a runner-up class.
+    tree : ClassTree
     """
 
     study: str

@@ -25,9 +25,17 @@ CHOICES: dict[str, tuple[Any, ...]] = {
 
 @dataclass(frozen=True)
 class Override:
-    """A curator's cutoff for one class, or None to make the class always punt.
+    """A curator's cutoff for one class.
 
-    A number means something only in the `units` that it was set in, and rests while others are in use.
+    Parameters
+    ----------
+    scorer : str
+    name : str
+        The class.
+    cutoff : float, optional
+        None makes the class always punt.
+    units : str
+        Those that the cutoff was set in. It rests while others are in use.
     """
 
     scorer: str

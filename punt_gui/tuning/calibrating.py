@@ -43,9 +43,22 @@ def make_policy(
     progress: Progress = silent,
     corrections: Mapping[str, str] | None = None,
 ) -> Policy:
-    """`measured` is `Tuning.to_json()`, and gives the policy its target.
+    """Turn a setting into a policy: its cutoffs, and the calibration that estimates a batch's error.
 
-    `corrections` gives some domains, by id, another class. Give those that the setting was tuned with.
+    Parameters
+    ----------
+    study : Study
+    settings : Settings
+    measured : dict, optional
+        `Tuning.to_json()`, which gives the policy its target error.
+    progress : callable, optional
+        Is given each step's name and its share done.
+    corrections : mapping of id to class, optional
+        Those that the setting was tuned with.
+
+    Returns
+    -------
+    Policy
     """
     policy = cutoffs_only(study, settings, measured, progress, corrections)
     study = study.corrected(corrections)

@@ -13,10 +13,18 @@ MARGINS = np.linspace(0, 8, 81)  # In standard errors, were all rows independent
 
 @dataclass(frozen=True)
 class Goal:
-    """A target `error` or a target `coverage`.
+    """What tuning is to reach. Give `error` or `coverage`.
 
-    The target is met on average or, with `confidence`, in that share of repeats. `novel_share` is the share of
-    queries expected from classes that no reference has.
+    Parameters
+    ----------
+    error : float, optional
+        Answer as many domains as possible, with at most this share of the answers wrong.
+    coverage : float, optional
+        Err as little as possible, while answering at least this share.
+    confidence : float, optional
+        Meet the target error in this share of repeats, and not only on average.
+    novel_share : float
+        The share of queries that is expected from classes that no reference has.
     """
 
     error: float | None = None

@@ -41,7 +41,18 @@ class Figures(NamedTuple):
 
 @dataclass(frozen=True)
 class Tuning:
-    """The setting, chosen on all test families, and what the same way of choosing gave on held-out ones."""
+    """The setting that `tune` chose on all test families, and what the same way of choosing gave on held-out ones.
+
+    Attributes
+    ----------
+    settings : Settings
+    coverage, error : Estimate
+        Each has a `value`, and the `low` and `high` ends of its 95% interval.
+    novel_answered : Estimate
+        How often a domain of a class that no reference has gets an answer, which is always wrong.
+    n_families : int
+        How many test families the figures rest on.
+    """
 
     goal: Goal
     settings: Settings
@@ -230,9 +241,29 @@ def tune(
     corrections: Mapping[str, str] | None = None,
     progress: Progress = silent,
 ) -> Tuning:
-    """Search direction, threshold kind, LRA, β and both ρ. `base` gives the neighbours, β family and overrides.
+    """Find the setting that meets a goal, as `punt tune` does.
 
-    Raises `Unreachable` if no setting qualifies.
+    It searches the stages, the threshold kind, the LRA, β and ρ.
+
+    Parameters
+    ----------
+    study : Study
+    goal : Goal
+    base : Settings, optional
+        Gives what is not searched: the neighbours, the β family and the overrides.
+    corrections : mapping of id to class, optional
+        Corrected labels, of test rows and references alike.
+    progress : callable, optional
+        Is given each step's name and its share done.
+
+    Returns
+    -------
+    Tuning
+
+    Raises
+    ------
+    PuntError
+        If no setting qualifies. The message gives the nearest target that one does meet.
     """
     study = study.corrected(corrections)
     families = families_under_test(study)

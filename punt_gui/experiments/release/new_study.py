@@ -50,11 +50,42 @@ def release_study(
     progress: Progress = silent,
     note: Note = ignore,
 ) -> Study:
-    """Score the new domains that have under `identity` percent identity to every domain of `old`, by its model.
+    """Make the new-release test, as `punt release` does: the old study's references, and test rows from a later release.
 
-    At 100, that is all but those in both releases. Their classes come from `labels` or the FASTA headers, and are
-    mapped to the old study's; those of a new class are tested too. `others` are tables of other tools' predictions,
-    in the old study's classes. `experiment(study, "release")` gives the results.
+    The new domains' classes are mapped to the old study's. Those of a new class are tested too.
+
+    Parameters
+    ----------
+    old : Study
+        One that `build_study` made, with its model.
+    sequences : path, optional
+        The later release, in FASTA.
+    labels : path, data frame, dict of columns or Labels, optional
+        By default, the SCOP codes in the FASTA headers.
+    structures : path, optional
+    others : iterable of path
+        Tables of other tools' predictions, in the old study's classes.
+    identity : float
+        Test the domains that have under this percent identity to every old one. At 100, all but those in both.
+    sample : int, optional
+        Test only so many, drawn with `seed`.
+    seed : int
+    keep_automatic : bool
+        Keep SCOPe's .0 families.
+    label_options : LabelOptions
+    profile_db : path, optional
+        Where the old study's profile database now is, if it has moved.
+    runner : Runner, optional
+        The CPU cores and the cache to use. It has its own `progress`.
+    progress : callable, optional
+        Is given each step's name and its share done.
+    note : callable, optional
+        Is given each remark for the user.
+
+    Returns
+    -------
+    Study
+        `release_results` and `experiment(study, "release")` give its results.
     """
     if not 1 <= identity <= 100:
         raise PuntError(f"the identity is a percentage from 1 to 100, not {identity:g}")

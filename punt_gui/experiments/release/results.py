@@ -175,6 +175,22 @@ class ReleaseResults:
 def release_results(
     study: Study, corrections: Mapping[str, str] | None = None, progress: Progress = silent
 ) -> ReleaseResults:
+    """Measure a new-release test.
+
+    Parameters
+    ----------
+    study : Study
+        From `release_study`.
+    corrections : mapping of id to class, optional
+        Corrected labels, of test rows and references alike.
+    progress : callable, optional
+        Is given each step's name and its share done.
+
+    Returns
+    -------
+    ReleaseResults
+        Its `to_json()` is what `punt release --json` prints.
+    """
     if not is_release(study):
         raise PuntError(f"this study is not a new-release test; {command('release', 'release_study')} makes one")
     study = study.corrected(corrections)

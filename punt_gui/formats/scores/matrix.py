@@ -30,9 +30,16 @@ _DAMAGE = (*ZIP_DAMAGE, SyntaxError, tokenize.TokenError, TypeError, LookupError
 
 
 class ScoreArray(NamedTuple):
-    """An array or a SciPy sparse matrix, with its names. NaN, or a cell that is not stored, is no score.
+    """Scores that are already in memory, with their names.
 
-    Without `columns`, the columns are the rows again.
+    Parameters
+    ----------
+    matrix : array or SciPy sparse matrix
+        A row for each query. NaN, or a cell that is not stored, is no score.
+    rows : sequence of str
+        The queries' ids.
+    columns : sequence of str, optional
+        The targets' ids, or the classes. By default, the rows again.
     """
 
     matrix: Any

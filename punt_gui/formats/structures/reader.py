@@ -33,7 +33,23 @@ class Structures(NamedTuple):
 
 
 def read_structures(path: str | Path, sequences: str | Path | None = None, progress: Progress = silent) -> Structures:
-    """Each coordinate file is one domain, named as the file is. `sequences` gives 3Di strings their amino acids."""
+    """Read domains' sequences, 3Di states and Cα traces.
+
+    Parameters
+    ----------
+    path : path
+        A folder, an archive or one file. Each coordinate file is one domain, named as the file is. It may also be 3Di
+        strings in FASTA.
+    sequences : path, optional
+        Gives 3Di strings their amino acids.
+    progress : callable, optional
+        Is given each step's name and its share done.
+
+    Returns
+    -------
+    Structures
+        Its `domains` are sorted by id, and `skipped` says why each other file could not be used.
+    """
     path = Path(path)
     if _is_fasta(path):
         records = read_states(path, sequences, progress)

@@ -21,7 +21,17 @@ class Alignment(NamedTuple):
 
 
 def align(query: str, target: str) -> Alignment:
-    """The best local alignment of two amino acid sequences, as the `sw` scorer scores it."""
+    """Find the best local alignment of two amino acid sequences, as the scorer "sw" scores it.
+
+    Parameters
+    ----------
+    query, target : str
+
+    Returns
+    -------
+    Alignment
+        The aligned parts of `query` and `target`, the `score`, and each one's start and end, counted from 1.
+    """
     aligner, letters = SmithWaterman().aligner(), standard_letters(query)
     database = pyopal.Database([standard_letters(target)], aligner.alphabet)
     if not query or not target or aligner.align(letters, database)[0].score <= 0:

@@ -32,5 +32,17 @@ def locate_study(name: str | Path) -> Path:
 
 
 def load_study(name: str | Path, progress: Progress = silent) -> Study:
-    """Read a `.punt` file, or a bundled study by its name."""
+    """Read a study.
+
+    Parameters
+    ----------
+    name : path or str
+        A `.punt` file, or the name of a bundled study.
+    progress : callable, optional
+        Is given each step's name and its share done.
+
+    Returns
+    -------
+    Study
+    """
     return read_study(locate_study(name), progress)

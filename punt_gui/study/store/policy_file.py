@@ -33,6 +33,14 @@ def _oriented(shown: JsonValue, confidence: Confidence) -> float:
 
 
 def save_policy(policy: Policy, path: str | Path) -> None:
+    """Write a policy as JSON.
+
+    Parameters
+    ----------
+    policy : Policy
+    path : path
+        It may replace another policy, and no other kind of file.
+    """
     stages = [
         {
             "scorer": rule.scorer,
@@ -65,6 +73,16 @@ def save_policy(policy: Policy, path: str | Path) -> None:
 
 
 def load_policy(path: str | Path) -> Policy:
+    """Read a policy.
+
+    Parameters
+    ----------
+    path : path
+
+    Returns
+    -------
+    Policy
+    """
     return read_document(path, "policy", VERSION, _policy)
 
 
@@ -128,7 +146,13 @@ def _confidence(data: JsonValue) -> Confidence:
 
 
 def export_cutoffs(policy: Policy, path: str | Path) -> None:
-    """A line for each stage and class."""
+    """Write a policy's cutoffs as a table with tabs, with a line for each stage and class.
+
+    Parameters
+    ----------
+    policy : Policy
+    path : path
+    """
     overridden = {(each.scorer, each.name) for each in policy.settings.overrides}
     rows = (
         (

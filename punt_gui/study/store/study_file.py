@@ -43,7 +43,16 @@ _DAMAGE = (
 
 
 def save_study(study: Study, path: str | Path, progress: Progress = silent) -> None:
-    """Write a study. Whatever goes wrong, an earlier file at `path` stays whole."""
+    """Write a study. Whatever goes wrong, an earlier file at `path` stays whole.
+
+    Parameters
+    ----------
+    study : Study
+    path : path
+        It may replace another study, and no other kind of file.
+    progress : callable, optional
+        Is given each step's name and its share done.
+    """
     check_output(path, FileKind.STUDY)
     labels = study.labels
     manifest: dict[str, Any] = {

@@ -1,3 +1,5 @@
+import os
+
 import pytest
 
 from punt_gui.core.errors import PuntError
@@ -11,5 +13,6 @@ def model():
     try:
         checkpoint.find_checkpoint(checkpoint.SMALLEST)
     except PuntError as refusal:
-        pytest.skip(str(refusal))
+        # CI has the hub within reach, and a skip there would leave the language model untested in silence.
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(refusal))
     return checkpoint.SMALLEST
