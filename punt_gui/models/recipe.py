@@ -48,14 +48,20 @@ class Recipe:
     def resolved(self, domains: Domains) -> "Recipe":
         """With a recipe, and a scorer named in each slot. The defaults need no outside program."""
         recipe = self.recipe or self._usual_recipe(domains)
-        usual = "mammoth" if domains[0].has("trace") else "3di" if domains[0].has("states") else "sw"
-        if recipe == BEST:
-            usual = "3di" if all(domain.has("states") for domain in domains) else "esm" if usual == "sw" else usual
-        nn, svm = self.nn or usual, (self.svm or ("esm" if recipe == BEST else PAIRWISE)).removeprefix(f"{PAIRWISE}:")
-        svm = (usual if nn == NONE else nn) if svm == PAIRWISE else svm
-        second = self.second_model or SECOND_MODELS.get(self.esm_model.partition("@")[0], NONE)
-        model, second = (str(Path(one).absolute() if Path(one).is_dir() else one) for one in (self.esm_model, second))
-        return replace(self, nn=nn, svm=svm, recipe=recipe, esm_model=model, second_model=second)
+        nn = self.nn or _usual_scorer(recipe, domains)
+        svm = (self.svm or ("esm" if recipe == BEST else PAIRWISE)).removeprefix(f"{PAIRWISE}:")
+        if svm == PAIRWISE:
+            svm = _usual_scorer(recipe, domains) if nn == NONE else nn
+        first_name, _, _revision = self.esm_model.partition("@")
+        second_model = self.second_model or SECOND_MODELS.get(first_name, NONE)
+        return replace(
+            self,
+            nn=nn,
+            svm=svm,
+            recipe=recipe,
+            esm_model=_absolute(self.esm_model),
+            second_model=_absolute(second_model),
+        )
 
     def pinned(self, progress: Progress) -> "Recipe":
         """Of a resolved recipe: with each language model that it uses tied to the hub's present revision."""
@@ -88,6 +94,20 @@ class Recipe:
         for scorer in scorers.values():
             scorer.make_ready(runner.progress)
         return with_profile_db(scorers, self.profile_db, runner)
+
+
+def _usual_scorer(recipe: str, domains: Domains) -> str:
+    """A file holds one kind of domain, and coordinates always come with 3Di states."""
+    if recipe == BEST:
+        return "3di" if domains[0].has("states") else "esm"
+    if domains[0].has("trace"):
+        return "mammoth"
+    return "3di" if domains[0].has("states") else "sw"
+
+
+def _absolute(model: str) -> str:
+    """A model in a folder must be found from anywhere; a name on the hub stays as it is."""
+    return str(Path(model).absolute()) if Path(model).is_dir() else model
 
 
 def with_profile_db(scorers: Mapping[str, Scorer], path: str | Path | None, runner: Runner) -> dict[str, Scorer]:

@@ -25,7 +25,7 @@ def read_domains(
     elif sequences is not None:
         domains = [protein(record, sequences) for record in iter_fasta(sequences, progress, note)]
     else:
-        raise PuntError("give sequences (--sequences) or structures (--structures)")
+        raise PuntError(f"give sequences ({argument('sequences')}) or structures ({argument('structures')})")
     for domain in domains:
         if len(domain) > MAX_RESIDUES:
             raise PuntError(

@@ -50,8 +50,9 @@ def release_study(
     progress: Progress = silent,
     note: Note = ignore,
 ) -> Study:
-    """Make the new-release test, as `punt release` does: the old study's references, and test rows from a later release.
+    """Make the new-release test, as `punt release` does.
 
+    It has the old study's references, and test rows from a later release.
     The new domains' classes are mapped to the old study's. Those of a new class are tested too.
 
     Parameters
