@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from punt_gui.compute.runner import Runner
+from punt_gui.models.junk_probe import fit_probe
 from punt_gui.models.new_domains import StudyScorer
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.domain import AMINO_ACIDS, Domain
+from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.study.study import Study
 
 FEWEST, MOST = 250, 500  # In between, there is one for every ten references.
@@ -36,5 +38,12 @@ def with_junk(study: Study, runner: Runner, seed: int) -> Study:
     if study.coordinates:
         return study
     scorer = StudyScorer(study, study.scorers, runner)
-    scored = scorer.score(junk_sequences([scorer.database[row] for row in study.labels.reference_rows], seed))
+    junk = junk_sequences([scorer.database[row] for row in study.labels.reference_rows], seed)
+    scored = scorer.score(junk)
+    assert study.model
+    if language_model := next(filter(None, map(study.model.language_model_of, study.scorers)), None):
+        embeddings = Embeddings(language_model, runner)
+        rows, fakes = embeddings.pooled(scorer.database), embeddings.pooled(junk)
+        probe = fit_probe(language_model, rows, study.labels.is_reference, fakes, seed)
+        study = replace(study, model=replace(study.model, junk_probe=probe))
     return study.with_scorers({name: replace(study.scorers[name], junk=each.matrix) for name, each in scored.items()})

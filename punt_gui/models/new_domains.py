@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import numpy as np
+
 from punt_gui.compute.runner import Runner
-from punt_gui.core.arrays import strings
+from punt_gui.core.arrays import Floats, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.models.classifiers import Machines, Neighbours, prepared
@@ -15,6 +17,7 @@ from punt_gui.models.recipe import with_profile_db
 from punt_gui.models.stored import from_model
 from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.embedding.cosine import Esm, check_weights
+from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.study.labels import Labels
 from punt_gui.study.scorer_names import scorer_title
@@ -101,6 +104,14 @@ class StudyScorer:
                 yield QueryBatch(ids, scores[name])
 
         return {name: batches_of(name) for name in self.names}
+
+    def likeness(self, queries: Domains) -> Floats | None:
+        """Each query's likeness to a domain, if the study has a junk probe for these scorers."""
+        if not (probe := self._study.model and self._study.model.probe_for(self.names)):
+            return None
+        embeddings = Embeddings(probe.language_model, self._runner)
+        parts = (embeddings.pooled(queries[start : start + BATCH]) for start in range(0, len(queries), BATCH))
+        return np.concatenate([pooled @ probe.weights + probe.bias for pooled in parts])
 
     def _prepared(self, scorer: Scorer, domains: Domains) -> Domains:
         return prepared(scorer, domains, self.database, self._study.labels, self._runner)

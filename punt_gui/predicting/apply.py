@@ -99,9 +99,10 @@ def with_estimate(predictions: Predictions, policy: Policy, calibration: Calibra
     counted = offers.offered >= 0
     counted[[*predictions.refusals, *predictions.copies]] = False
     estimate, refusals = calibration.estimate(log_odds, offers.accepted, counted), dict(predictions.refusals)
-    if target is not None and calibration.junk_limit is not None:
-        like_junk = np.flatnonzero((estimate.q_values <= target) & (log_odds <= calibration.junk_limit))
-        refusals |= dict.fromkeys(like_junk.tolist(), "it scores no better than shuffled sequences do")
+    if target is not None:
+        like_junk = (estimate.q_values <= target) & calibration.like_junk(log_odds, predictions.likeness)
+        like_junk[list(predictions.with_close_relative)] = False
+        refusals |= dict.fromkeys(np.flatnonzero(like_junk).tolist(), "it cannot be told from shuffled sequences")
     return replace(predictions, estimate=estimate, q_limit=target, refusals=refusals, log_odds=log_odds)
 
 

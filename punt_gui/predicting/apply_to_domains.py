@@ -3,6 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+import numpy as np
+
+from punt_gui.core.arrays import Floats
 from punt_gui.core.progress import Progress
 from punt_gui.formats.ids import join_ids
 from punt_gui.models.new_domains import StudyScorer
@@ -30,6 +33,7 @@ def classify_domains(
     predictions = predictions.with_support(keeper)
     screen, offers = Screen(scorer.database, scorer.labels), predictions.offers
     hits, refusals, copies, by_id = predictions.hits, {}, {}, {}
+    with_close_relative = set()
     rows = join_ids((domain.id for domain in domains), predictions.ids).tolist()
     for done, (row, domain) in enumerate(zip(rows, domains, strict=True)):
         progress("Checking that each query is one domain", done / len(domains))
@@ -44,7 +48,25 @@ def classify_domains(
         elif only_whole_domains:
             reason = screen.why_no_domain(domain)
             if not reason and offers.offered[row] >= 0:
-                reason = screen.why_not_whole(domain, predictions.names[offers.offered[row]], offers.accepted[row])
+                name = predictions.names[offers.offered[row]]
+                if relatives := screen.close_relatives(domain, name):
+                    with_close_relative.add(row)
+                reason = screen.why_not_whole(domain, name, relatives, offers.accepted[row])
             if reason:
                 refusals[row] = reason
-    return replace(predictions, refusals=refusals, copies=copies, domains=by_id)
+    return replace(
+        predictions,
+        refusals=refusals,
+        copies=copies,
+        domains=by_id,
+        likeness=_likeness(scorer, domains, rows, len(predictions.ids)),
+        with_close_relative=frozenset(with_close_relative),
+    )
+
+
+def _likeness(scorer: StudyScorer, domains: Domains, rows: list[int], n_rows: int) -> Floats | None:
+    if (found := scorer.likeness(domains)) is None:
+        return None
+    by_row = np.full(n_rows + 1, np.inf)  # The last takes the domains that were not asked for.
+    by_row[rows] = found
+    return by_row[:-1]

@@ -88,6 +88,8 @@ class Predictions:
     q_limit: float | None = None
     refusals: Mapping[int, str] = field(default_factory=dict)
     copies: Mapping[int, "Copy"] = field(default_factory=dict)
+    likeness: Floats | None = None  # To a domain, by a built study's junk probe.
+    with_close_relative: frozenset[int] = frozenset()  # The rows that have one in their offered class.
     log_odds: Floats | None = None
     hits: BestHits | None = None
     contributions: Contributions | None = None
@@ -107,6 +109,8 @@ class Predictions:
             self.tree,
             refusals={place: self.refusals[row] for place, row in places if row in self.refusals},
             copies={place: self.copies[row] for place, row in places if row in self.copies},
+            likeness=None if self.likeness is None else self.likeness[rows],
+            with_close_relative=frozenset(place for place, row in places if row in self.with_close_relative),
             hits=self.hits and self.hits.take(rows),
             contributions=self.contributions and self.contributions.take(rows),
             domains=self.domains,

@@ -59,13 +59,13 @@ class Screen:
                 return "its sequence is of low complexity, as a linker, a tag or a repeat is"
         return ""
 
-    def why_not_whole(self, query: Domain, name: str, is_accepted: bool) -> str:
+    def why_not_whole(self, query: Domain, name: str, relatives: Domains, is_accepted: bool) -> str:
         """Why the query is less or much more than one domain of the class `name`, or "".
 
-        Without a close relative in the class, only an accepted answer is taken to say which lengths to expect.
+        Without close `relatives` in the class, only an accepted answer is taken to say which lengths to expect.
         """
         members = self._members.get(name, [])
-        if relatives := self._close_relatives(query, name):
+        if relatives:
             reasons = [_against_relative(query, relative) for relative in relatives]
             return reasons[0] if all(reasons) else ""
         if not members or not is_accepted:
@@ -80,8 +80,8 @@ class Screen:
             )
         return ""
 
-    def _close_relatives(self, query: Domain, name: str) -> list[Domain]:
-        """The best first."""
+    def close_relatives(self, query: Domain, name: str) -> list[Domain]:
+        """In the class `name`, the best first."""
         members = self._members.get(name, [])
         if not query.sequence or not members or not members[0].sequence:
             return []

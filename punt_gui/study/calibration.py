@@ -43,6 +43,13 @@ class Calibration:
     ceiling: float  # Log-odds from which a query counts as a close relative.
     expected_novel_share: float
     junk_limit: float | None = None  # Log-odds that hardly any sequence exceeds which is no domain.
+    probe_limit: float | None = None  # Likewise of the junk probe's likeness, where that costs fewer right answers.
+
+    def like_junk(self, log_odds: Floats, likeness: Floats | None) -> Bools:
+        """The queries that cannot be told from shuffled sequences."""
+        if self.probe_limit is not None and likeness is not None:
+            return likeness <= self.probe_limit
+        return log_odds <= (-np.inf if self.junk_limit is None else self.junk_limit)
 
     def log_odds(self, offers: Offers, classes_in_fold: Floats) -> Floats:
         intercept, *coefficients = self.coefficients

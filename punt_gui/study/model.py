@@ -1,6 +1,6 @@
 """What a study keeps in order to score new domains as its own were scored: plain values and numeric arrays."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -56,6 +56,17 @@ class StoredFusion:
 
 
 @dataclass(frozen=True, eq=False)
+class JunkProbe:
+    """Gives a pooled embedding its likeness to a domain: the log-odds against a shuffled or random sequence."""
+
+    language_model: str
+    weights: np.ndarray
+    bias: float
+    rows: np.ndarray  # The likeness of each of the study's rows.
+    junk: np.ndarray  # That of each of its junk sequences, from a fit that left it out.
+
+
+@dataclass(frozen=True, eq=False)
 class Model:
     """`classifiers` and `fusions` are by the name of the study's scorer. `recipe` has the choices of the build.
 
@@ -66,6 +77,19 @@ class Model:
     classifiers: Mapping[str, StoredClassifier] = field(default_factory=dict)
     fusions: Mapping[str, StoredFusion] = field(default_factory=dict)
     arrays: ModelArrays = field(default_factory=ModelArrays)
+    junk_probe: JunkProbe | None = None
+
+    def language_model_of(self, name: str) -> str | None:
+        """The first one with which a scorer embeds its queries."""
+        if name in self.fusions:
+            return next((each.name for each in self.fusions[name].language_models), None)
+        model = self.classifiers[name].options.get("esm_model") if name in self.classifiers else None
+        return None if model is None else str(model)
+
+    def probe_for(self, names: Iterable[str]) -> JunkProbe | None:
+        """The junk probe, if these scorers compute the embeddings that it needs in any case."""
+        probe = self.junk_probe
+        return probe if probe and probe.language_model in map(self.language_model_of, names) else None
 
     @property
     def takes_embeddings(self) -> bool:

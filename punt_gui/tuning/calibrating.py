@@ -108,9 +108,13 @@ class Sample:
     classes_in_fold: Floats
     classes: Ints
     families: Ints
+    likeness: Floats | None  # To a domain, by the junk probe.
 
     def take(self, rows: Bools) -> "Sample":
-        return Sample(self.offers.take(rows), self.classes_in_fold[rows], self.classes[rows], self.families[rows])
+        likeness = None if self.likeness is None else self.likeness[rows]
+        return Sample(
+            self.offers.take(rows), self.classes_in_fold[rows], self.classes[rows], self.families[rows], likeness
+        )
 
     @property
     def right(self) -> Bools:
@@ -170,14 +174,22 @@ class Examples:
             _novel_population("novel domains", decoys, decoy_odds, by_class * self.class_sizes[decoys.classes]),
             _novel_population("novel domains, one to a class", decoys, decoy_odds, by_class),
         )
-        return replace(model, populations=populations, ceiling=ceiling, junk_limit=self._junk_limit(model))
+        return self._with_junk_limits(replace(model, populations=populations, ceiling=ceiling), known_odds)
 
-    def _junk_limit(self, model: Calibration) -> float | None:
-        if self.junk is None:
-            return None
-        passing = np.sort(self.junk.log_odds(model)[self.junk.offers.accepted])[::-1]
-        allowed = max(0, int(JUNK_SHARE * len(self.junk.classes)) - 1)
-        return float(passing[allowed]) if len(passing) > allowed else None
+    def _with_junk_limits(self, model: Calibration, known_odds: Floats) -> Calibration:
+        """Only junk that the cutoffs accept needs to be stopped."""
+        if self.junk is None or not (accepted := self.junk.offers.accepted).any():
+            return model
+        passing = np.sort(self.junk.log_odds(model)[accepted])[::-1]
+        allowed = max(0, int(JUNK_SHARE * len(accepted)) - 1)
+        by_log_odds = replace(model, junk_limit=float(passing[allowed]) if len(passing) > allowed else None)
+        if self.junk.likeness is None:
+            return by_log_odds
+        by_probe = replace(by_log_odds, probe_limit=float(self.junk.likeness[accepted].max()))
+        wanted = self.known.offers.accepted & self.known.right
+        return min(
+            by_log_odds, by_probe, key=lambda each: each.like_junk(known_odds, self.known.likeness)[wanted].sum()
+        )
 
 
 def _population(name: str, sample: Sample, log_odds: Floats, weights: Floats) -> Population:
@@ -228,10 +240,16 @@ class Calibrator:
             stages = stages or map(ThresholdedScorer.stage, scorers, tops)
             return Offers(tops, [stage.critical <= rho for stage, rho in zip(stages, rhos, strict=True)])
 
+        probe = study.model and study.model.probe_for(settings.stages)
+
+        def sample(offers: Offers, rows: Ints, hidden: Ints | None = None) -> Sample:
+            families, likeness = study.labels.family_codes[rows], probe.rows[rows] if probe else None
+            return Sample(offers, self._crowding(offers, hidden), self._classes[rows], families, likeness)
+
         rows = self._test_rows[self._is_known[self._classes[self._test_rows]]]
-        known = self._sample(offers([thresholded.ranking.top.take(rows) for thresholded in scorers]), rows)
+        known = sample(offers([thresholded.ranking.top.take(rows) for thresholded in scorers]), rows)
         hidden = offers([decoys.top(thresholded) for thresholded in scorers], map(decoys.stage, scorers))
-        novel = self._sample(hidden, decoys.rows, decoys.hidden)
+        novel = sample(hidden, decoys.rows, decoys.hidden)
         if not all(study.scorers[slot].pairwise for slot in settings.stages):
             novel = novel.take(self._unfitted[decoys.rows])
         junk_tops = [
@@ -242,12 +260,9 @@ class Calibrator:
         junk = None
         if len(junk_tops) == len(scorers):
             unlabelled = np.full(len(junk_tops[0].classes), -1)
-            junk = Sample(offers(junk_tops), self._crowding(offers(junk_tops)), unlabelled, unlabelled)
+            offered = offers(junk_tops)
+            junk = Sample(offered, self._crowding(offered), unlabelled, unlabelled, probe.junk if probe else None)
         return Examples(scorers, known, novel, junk, np.bincount(self._classes))
-
-    def _sample(self, offers: Offers, rows: Ints, hidden: Ints | None = None) -> Sample:
-        families = self._study.labels.family_codes[rows]
-        return Sample(offers, self._crowding(offers, hidden), self._classes[rows], families)
 
     def _crowding(self, offers: Offers, hidden: Ints | None = None) -> Floats:
         return classes_in_fold(self._truth.tree, self._truth.names, self._is_known, offers.offered, hidden)

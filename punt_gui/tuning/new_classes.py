@@ -57,6 +57,5 @@ def _answered(sample: Sample, calibration: Calibration | None, target_error: flo
     if calibration is None or target_error is None:
         return sample.offers.accepted
     log_odds = sample.log_odds(calibration)
-    beats_junk = log_odds > (-np.inf if calibration.junk_limit is None else calibration.junk_limit)
     q_values = calibration.lone_q_values(log_odds, calibration.expected_novel_share)
-    return sample.offers.accepted & beats_junk & (q_values <= target_error)
+    return sample.offers.accepted & ~calibration.like_junk(log_odds, sample.likeness) & (q_values <= target_error)

@@ -20,7 +20,7 @@ def read_calibration(data: JsonValue | None, n_stages: int) -> Calibration | Non
         populations,
         data["ceiling"].number(),
         data["expected_novel_share"].share(),
-        data["junk_limit"].number() if data.optional("junk_limit") else None,
+        *(data[key].number() if data.optional(key) else None for key in ("junk_limit", "probe_limit")),
     )
 
 

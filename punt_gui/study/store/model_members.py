@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from punt_gui.study.json_value import JsonValue
-from punt_gui.study.model import LanguageModel, Model, ModelArrays, Option, StoredClassifier, StoredFusion
+from punt_gui.study.model import JunkProbe, LanguageModel, Model, ModelArrays, Option, StoredClassifier, StoredFusion
 from punt_gui.study.scorer_names import FUSED, NN, SVM
 from punt_gui.study.store.archive import ArchiveReader
 
@@ -29,6 +29,13 @@ def model_members(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         name: vars(fusion) | stored(fusion.arrays, f"model/fusions/{number}")
         for number, (name, fusion) in enumerate(model.fusions.items(), 1)
     }
+    if probe := model.junk_probe:
+        arrays = ModelArrays(weights=probe.weights, rows=probe.rows, junk=probe.junk)
+        entry["junk_probe"] = {
+            "language_model": probe.language_model,
+            "bias": probe.bias,
+            **stored(arrays, "model/junk_probe"),
+        }
     return entry, members
 
 
@@ -39,6 +46,14 @@ def read_model(archive: ArchiveReader, entry: dict[str, Any]) -> Model:
         {name: _classifier(archive, part) for name, part in data["classifiers"].entries().items()},
         {name: _fusion(archive, part) for name, part in data["fusions"].entries().items()},
         _arrays(archive, data),
+        _junk_probe(archive, probe) if (probe := data.optional("junk_probe")) else None,
+    )
+
+
+def _junk_probe(archive: ArchiveReader, data: JsonValue) -> JunkProbe:
+    arrays = _arrays(archive, data)
+    return JunkProbe(
+        data["language_model"].text(), arrays["weights"], data["bias"].number(), arrays["rows"], arrays["junk"]
     )
 
 
