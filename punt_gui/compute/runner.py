@@ -52,9 +52,20 @@ def time_left(seconds: float) -> str:
 class Runner:
     """Where long work runs and is kept, and who hears of its progress. Use it in a `with` statement.
 
-    `jobs` defaults to all cores, and `cache` to the user's cache folder. `scheduler` is a Dask scheduler's address.
-    `device` is where a language model runs, as PyTorch names it: by default a GPU if there is one. `note` hears if
-    the CPU has to stand in for it.
+    Parameters
+    ----------
+    jobs : int, optional
+        The CPU cores to use; by default all.
+    cache : path, optional
+        By default, the user's cache folder.
+    scheduler : str, optional
+        A Dask scheduler's address.
+    progress : callable, optional
+        Is given each step's name and its share done.
+    device : str, optional
+        Where a language model runs, as PyTorch names it; by default a GPU if there is one.
+    note : callable, optional
+        Is told if the CPU has to stand in for that device.
     """
 
     def __init__(

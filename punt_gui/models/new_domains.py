@@ -144,9 +144,29 @@ def score_new(
     progress: Progress = silent,
     note: Note = ignore,
 ) -> dict[str, Iterator[QueryBatch]]:
-    """Each scorer yields the same queries, in the input's order and in the same batches.
+    """Score new domains as a built study's own were scored.
 
-    `profile_db` says where the study's profile database now is, if it has moved. A `runner` has its own progress.
+    Parameters
+    ----------
+    study : Study
+        One with a model.
+    sequences, structures : path, optional
+        As for `build_study`.
+    scorers : iterable of str, optional
+        By default, all the study's.
+    profile_db : path, optional
+        Where the study's profile database now is, if it has moved.
+    runner : Runner, optional
+        The CPU cores and the cache to use. It has its own `progress`.
+    progress : callable, optional
+        Is given each step's name and its share done.
+    note : callable, optional
+        Is given each remark for the user.
+
+    Returns
+    -------
+    dict of str to iterator of QueryBatch
+        Each scorer yields the same queries, in the input's order and in the same batches.
     """
     runner = runner or Runner(progress=progress)
     scorer = StudyScorer(study, study.scorers if scorers is None else scorers, runner, profile_db, note)

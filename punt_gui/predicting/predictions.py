@@ -72,11 +72,25 @@ def verdict(scorer_name: str, rule: Confidence, name: str | None, confidence: fl
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
-    """What a policy's rules make of some domains. Class numbers in `tops`, one per rule, refer to `names`.
+    """A policy's answers for some domains. `rows()` gives each as a named tuple, and `save(path)` writes the table.
 
-    An answer whose q-value is over `q_limit` is withheld. By row, `refusals` has the reasons why others are, and
-    `copies` the labelled domains that some are identical to. `log_odds` are the calibration's, of each offered class.
-    `domains` has, by id, the queries that came with a sequence or a structure.
+    Attributes
+    ----------
+    ids : array of str
+    estimated_error : float or None
+        The share of the answers that is expected to be wrong.
+    novel_share : float or None
+        The share of the queries that is taken to be of classes with no reference.
+    q_values, probabilities : array of float
+        By row. An answer whose q-value is over `q_limit` is withheld.
+    refusals, copies : mapping
+        By row: why a query is not taken for one whole domain, and the labelled domain that it is identical to.
+    tops : tuple of Top
+        Each stage's best classes, as places in `names`.
+    log_odds : array of float or None
+        The calibration's, of each offered class being right.
+    domains : mapping
+        By id, the queries that came with a sequence or a structure.
     """
 
     ids: Strings

@@ -21,12 +21,27 @@ from punt_gui.study.scores import Scores, Source
 
 @dataclass(frozen=True, eq=False)
 class Study:
-    """Every score matrix has a row per label row. Pairwise scores have the labels' ids as their targets.
+    """Labelled domains and their scores. `make_study`, `build_study` and `load_study` give one.
 
-    `sequences`, `descriptions` and `coordinates` (Cα traces, shape (residues, 3)) are by id and may be partial.
-    `sources` says where the "labels" and those three came from. `extras` has, in JSON's types, what an analysis
-    keeps with a study. In a study from `corrected`, `original_classes` has the classes that the corrected
-    references had.
+    Attributes
+    ----------
+    labels : Labels
+    scorers : mapping of str to Scores
+        By name. Each has a row for each row of the labels. `nn`, `svm` and `fused` are short for those names.
+    classes : array of str
+        Every class in the labels or in a class table, sorted.
+    tree : ClassTree
+    title : str
+    sources : mapping of str to Source
+        Where the "labels", and any of the next three, came from.
+    sequences, descriptions, coordinates : mapping
+        By id, and perhaps for only some. Coordinates are Cα traces, of shape (residues, 3).
+    model : Model or None
+        What it takes to score new domains.
+    extras : mapping
+        What an analysis keeps with the study, in JSON's types.
+    original_classes : mapping of id to class
+        In a study from `corrected(corrections)`, the classes that the corrected references had.
     """
 
     labels: Labels

@@ -8,12 +8,13 @@ from typing import NamedTuple
 
 import torch
 
+from punt_gui.core.arguments import argument
 from punt_gui.core.errors import PuntError
 from punt_gui.scorers.embedding import int8_network
 from punt_gui.scorers.embedding.checkpoint import Checkpoint, find_checkpoint
 from punt_gui.scorers.embedding.float_network import FloatNetwork
 from punt_gui.scorers.embedding.int8_network import FULL_REACH, SAFE_REACH, Int8Network, multiplies_exactly
-from punt_gui.scorers.embedding.windows import Embedding, Window, batches, joined, windows_of
+from punt_gui.scorers.embedding.windows import Embedding, SequenceWindow, batches, joined, windows_of
 
 CPU = torch.device("cpu")
 # What PyTorch raises for a device without the kernels or the memory, and `to_host` for a model too large for float16.
@@ -66,7 +67,8 @@ def find_device(name: str | None) -> torch.device:
     if present:
         names += [present.type, *(f"{present.type}:{at}" for at in range(torch.accelerator.device_count()))]
     if name not in names:
-        raise PuntError(f"PyTorch finds no device {name!r} on this machine. Give --device one of: {', '.join(names)}.")
+        advice = f"Give {argument('device')} one of: {', '.join(names)}"
+        raise PuntError(f"PyTorch finds no device {name!r} on this machine. {advice}.")
     return torch.device(name)
 
 
@@ -102,14 +104,14 @@ def embed(job: Job, engine: Engine, sequences: Sequence[str]) -> list[Embedding]
     engine = engine if engine in able else able[0]
     cut = [windows_of(sequence, _checkpoint(job).architecture.window) for sequence in sequences]
     windows = [window for some in cut for window in some]
-    found: dict[Window, Embedding] = {}
+    found: dict[SequenceWindow, Embedding] = {}
     for batch in batches([window.tokens for window in windows], engine.batch_tokens):
         some = [windows[at] for at in batch]
         found |= zip(some, _read_somehow(job, engine, some), strict=True)
     return [joined(some, [found[window] for window in some]) for some in cut]
 
 
-def _read_somehow(job: Job, engine: Engine, windows: Sequence[Window]) -> list[Embedding]:
+def _read_somehow(job: Job, engine: Engine, windows: Sequence[SequenceWindow]) -> list[Embedding]:
     """A batch that fails on a device is halved, and a single window that fails goes to the CPU."""
     try:
         return _read(job, engine, windows)
@@ -122,7 +124,7 @@ def _read_somehow(job: Job, engine: Engine, windows: Sequence[Window]) -> list[E
     return _read_somehow(job, engine, windows[:half]) + _read_somehow(job, engine, windows[half:])
 
 
-def _read(job: Job, engine: Engine, windows: Sequence[Window]) -> list[Embedding]:
+def _read(job: Job, engine: Engine, windows: Sequence[SequenceWindow]) -> list[Embedding]:
     """All threads share a network, and each computes on one core."""
     torch.set_num_threads(1)
     with _FEEDING if engine.on_device else nullcontext():

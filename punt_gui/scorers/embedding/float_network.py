@@ -10,7 +10,7 @@ from torch.nn.functional import gelu, layer_norm, linear, scaled_dot_product_att
 from punt_gui.core.arrays import offsets
 from punt_gui.scorers.embedding.checkpoint import Checkpoint
 from punt_gui.scorers.embedding.weights import Affine, Layer, Vocabulary, read_layers, rotary_angles
-from punt_gui.scorers.embedding.windows import Embedding, Window, stride_ends
+from punt_gui.scorers.embedding.windows import Embedding, SequenceWindow, stride_ends
 
 PADDED_TO = 8  # Fused attention wants its mask's rows aligned.
 # cuDNN's attention is left out, since it plans anew for each shape of batch.
@@ -38,7 +38,7 @@ class FloatNetwork:
         return Layer(*(Affine(self._moved(part.weight, dtype), self._moved(part.bias, dtype)) for part, dtype in parts))
 
     @torch.inference_mode()
-    def read(self, windows: Sequence[Window], residue_layer: int) -> list[Embedding]:
+    def read(self, windows: Sequence[SequenceWindow], residue_layer: int) -> list[Embedding]:
         """Pools on the device, and copies the results to the host once."""
         length = -(-max(window.tokens for window in windows) // PADDED_TO) * PADDED_TO
         tokens = np.zeros((len(windows), length), np.int64)

@@ -19,7 +19,7 @@ from punt_gui.scorers.embedding.checkpoint import Checkpoint
 from punt_gui.scorers.embedding.float_network import to_host
 from punt_gui.scorers.embedding.int8_kernels import ZERO_POINT, Products, Quantised
 from punt_gui.scorers.embedding.weights import Affine, Layer, Vocabulary, read_layers, rotary_angles
-from punt_gui.scorers.embedding.windows import Embedding, Window, stride_ends
+from punt_gui.scorers.embedding.windows import Embedding, SequenceWindow, stride_ends
 
 FULL_REACH, SAFE_REACH = 127, 63  # Of a weight. Without VNNI, two products are added in 16 bits, and may overflow.
 SCORES_AT_ONCE = 1 << 18  # Attention scores, so that they stay in a core's own cache.
@@ -133,7 +133,7 @@ class Int8Network:
     def _token_vectors(self, sequences: Sequence[str]) -> Floats:
         return self._vocabulary.vectors.numpy()[np.concatenate([self._vocabulary.numbers(one) for one in sequences])]
 
-    def read(self, windows: Sequence[Window], residue_layer: int) -> list[Embedding]:
+    def read(self, windows: Sequence[SequenceWindow], residue_layer: int) -> list[Embedding]:
         states = self._token_vectors([window.letters for window in windows])
         firsts = offsets(np.array([window.tokens for window in windows]))[:-1].tolist()
         spans = [(first, window.tokens) for first, window in zip(firsts, windows, strict=True)]

@@ -12,7 +12,7 @@ STRIDE = 2  # Residues behind each of the vectors that are aligned.
 MARGIN = 1 / 8  # Of a window: the least context that a residue has on each side, where the sequence has that much.
 
 
-class Window(NamedTuple):
+class SequenceWindow(NamedTuple):
     """Some letters that are read together. Those from `start` to `stop` count, and the others are only context."""
 
     letters: str
@@ -31,27 +31,27 @@ class Embedding(NamedTuple):
     residues: Floats  # Shape (residues ÷ STRIDE, width): one layer along the sequence.
 
 
-def windows_of(sequence: str, longest: int) -> list[Window]:
+def windows_of(sequence: str, longest: int) -> list[SequenceWindow]:
     """Windows that overlap, and in which each residue counts once."""
     length, margin = len(sequence), int(MARGIN * longest)
     if length <= longest:
-        return [Window(sequence, 0, length)]
+        return [SequenceWindow(sequence, 0, length)]
     count = -(-length // (longest - 2 * margin - STRIDE))
     cuts = [length * at // count // STRIDE * STRIDE for at in range(count)]
     windows = []
     for start, stop in pairwise([*cuts, length]):
         first = max(0, start - margin)
-        windows.append(Window(sequence[first : stop + margin], start - first, stop - first))
+        windows.append(SequenceWindow(sequence[first : stop + margin], start - first, stop - first))
     return windows
 
 
-def stride_ends(window: Window) -> np.ndarray:
+def stride_ends(window: SequenceWindow) -> np.ndarray:
     """Shape (2, vectors): the tokens whose mean is each of the window's residue vectors. An odd last one is both."""
     firsts = np.arange(window.start, window.stop, STRIDE)
     return 1 + np.array([firsts, np.minimum(firsts + 1, window.stop - 1)])
 
 
-def joined(windows: Sequence[Window], parts: Sequence[Embedding]) -> Embedding:
+def joined(windows: Sequence[SequenceWindow], parts: Sequence[Embedding]) -> Embedding:
     if len(parts) == 1:
         return parts[0]
     means = np.average([part.means for part in parts], axis=0, weights=[each.stop - each.start for each in windows])

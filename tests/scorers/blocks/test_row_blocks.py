@@ -105,7 +105,7 @@ def test_damaged_and_pruned_blocks_are_computed_again(tmp_path):
 
 def test_an_unusable_cache_is_refused(tmp_path):
     (tmp_path / "file").touch()
-    with pytest.raises(PuntError, match="--cache"):
+    with pytest.raises(PuntError, match="cache="):
         run(Counted(), proteins(), cache=tmp_path / "file")
 
 

@@ -22,7 +22,7 @@ _KIND_MEANINGS = {
 }
 
 
-class Switch(QWidget):
+class SettingSwitch(QWidget):
     """Radio buttons for one field of the settings. Each is named `field_value`."""
 
     def __init__(self, controller: Controller, field: str, choices: dict[Any, str], across: int) -> None:
@@ -46,10 +46,10 @@ class Controls(QWidget):
         self._shown: object = None
         self._followed: tuple[str, ...] = ()
         self.switches = [
-            direction := Switch(controller, "direction", {way: method_name(way) for way in PAPER_DIRECTIONS}, 2),
-            kind := Switch(controller, "thresholds", _KINDS, 3),
-            family := Switch(controller, "beta_family", {"power": "Power family", "log": "Log family"}, 2),
-            neighbours := Switch(controller, "neighbours", {1: "1NN", 3: "3NN"}, 2),
+            direction := SettingSwitch(controller, "direction", {way: method_name(way) for way in PAPER_DIRECTIONS}, 2),
+            kind := SettingSwitch(controller, "thresholds", _KINDS, 3),
+            family := SettingSwitch(controller, "beta_family", {"power": "Power family", "log": "Log family"}, 2),
+            neighbours := SettingSwitch(controller, "neighbours", {1: "1NN", 3: "3NN"}, 2),
         ]
         self.sliders = {
             "rho1": ValueSlider("rho1", "ρ₁", partial(self._rho_at, 0)),
