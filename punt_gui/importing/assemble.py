@@ -1,6 +1,6 @@
 """The second pass over a file's scores, which puts them in rows and columns of the caller's choosing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -26,12 +26,12 @@ BATCH_ROWS = 50_000
 
 @dataclass(frozen=True)
 class Understood:
-    """A score file that has been read and judged. Its scores can be taken once."""
+    """A score file that has been read, joined and interpreted. Its scores can be taken once."""
 
     reading: Reading
     gathered: Gathered
     joined: Joined
-    meaning: ScoreDirection
+    direction: ScoreDirection
 
     @classmethod
     def of(cls, scores: Any, name: str, request: Request, buffer: SpillBuffer, progress: Progress) -> "Understood":
@@ -49,11 +49,12 @@ class Understood:
         reading = self.reading
         return Source(reading.source.program, reading.source.version, f"{reading.format}, {reading.column}")
 
-    def facts(self, dropped: frozenset[str] = frozenset()) -> list[str]:
-        reading, meaning = self.reading, self.meaning
+    def facts(self, dropped: frozenset[str] = frozenset(), on_queries: Sequence[str] = ()) -> list[str]:
+        reading, direction = self.reading, self.direction
         return [
             f"format: {reading.format}",
-            f"score: {reading.column}; {WORDS[meaning.higher_is_better]} is better ({meaning.reason})",
+            f"score: {reading.column}; {WORDS[direction.higher_is_better]} is better ({direction.reason})",
+            *on_queries,
             self.joined.targets.describe("target ids" if self.joined.targets.are_ids else "classes", dropped),
             *reading.notes,
         ]
@@ -64,7 +65,7 @@ class Understood:
         for done, cells in enumerate(map(flat, self.gathered.buffer.drain())):
             progress("Arranging the scores", done / total)
             row, column = (cells.column, cells.row) if self.joined.swapped else (cells.row, cells.column)
-            cells = self.meaning.clean(Cells(rows[row], columns[column], cells.value))
+            cells = self.direction.clean(Cells(rows[row], columns[column], cells.value))
             counts = (cells.row >= 0) & (cells.column >= 0)
             yield cells if counts.all() else cells.take(counts)
 
@@ -86,11 +87,11 @@ class Understood:
                 nothing = Cells(np.empty(0, np.int32), np.empty(0, np.int32), np.empty(0, np.float32))
                 row, column, value = map(np.concatenate, zip(nothing, *buffer.drain(key), strict=True))
                 cells = Cells(row - first, column, value)
-                yield first, Sparse.from_cells(cells, min(size, n_rows - first), self.meaning.higher_is_better)
+                yield first, Sparse.from_cells(cells, min(size, n_rows - first), self.direction.higher_is_better)
 
     def dense(self, rows: Ints, columns: Ints, shape: tuple[int, int], progress: Progress) -> Floats:
         matrix = np.full(shape, np.nan, dtype=next(self.gathered.buffer.some()).value.dtype)
-        best = np.fmax if self.meaning.higher_is_better else np.fmin
+        best = np.fmax if self.direction.higher_is_better else np.fmin
         for cells in self.cells(rows, columns, progress):
             best.at(matrix.reshape(-1), cells.row.astype(np.int64) * shape[1] + cells.column, cells.value)
         return matrix

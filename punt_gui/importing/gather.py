@@ -29,13 +29,18 @@ class Gathered:
     highest: float = -np.inf
     negatives: int = 0
     minus_ones: int = 0
-    infinite: tuple[int, int] = (0, 0)  # How many are -inf, and how many +inf.
+    minus_infinities: int = 0
+    plus_infinities: int = 0
+
+    @property
+    def infinities(self) -> int:
+        return self.minus_infinities + self.plus_infinities
 
     def tally(self, values: np.ndarray) -> None:
         finite = np.isfinite(values)
         if not finite.all():
-            below, above = self.infinite
-            self.infinite = below + int(np.isneginf(values).sum()), above + int(np.isposinf(values).sum())
+            self.minus_infinities += int(np.isneginf(values).sum())
+            self.plus_infinities += int(np.isposinf(values).sum())
             values = values[finite]
         self.count += values.size
         self.lowest = min(self.lowest, float(values.min(initial=np.inf)))

@@ -19,8 +19,39 @@ _SHARES = ("tm-score", "lddt", "identity", "probability")  # These are never neg
 WORDS = {True: "higher", False: "lower"}
 
 
+# A test is clear if it has one of these z-scores with its lead. The fewer the scores, the larger the lead must be.
+_CLEAR_RESULTS = ((3.3, 0.03), (2, 0.3), (1.5, 0.5))
+_SLIGHT_LEAD = 0.1
+
+
+class DirectionVerdict(NamedTuple):
+    higher_is_better: bool
+    share: float  # Of the comparisons, those in which closer relatives score better.
+
+
+class MannWhitney(NamedTuple):
+    """A comparison of nearer relatives' scores with those of farther ones."""
+
+    lead: float  # By how much the share of comparisons in which the nearer is higher exceeds a half.
+    z_score: float
+
+    @classmethod
+    def of(cls, near: Floats, far: Floats) -> "MannWhitney":
+        if not len(near) or not len(far):
+            return cls(0, 0)
+        far = np.sort(far)
+        beaten = (np.searchsorted(far, near) + np.searchsorted(far, near, "right")) / 2  # A tie counts half.
+        lead = float(np.mean(beaten) / len(far)) - 0.5
+        variance = (len(near) + len(far) + 1) / (12 * len(near) * len(far))
+        return cls(lead, abs(lead) / variance**0.5)
+
+    @property
+    def is_clear(self) -> bool:
+        return any(self.z_score >= z_score and abs(self.lead) >= lead for z_score, lead in _CLEAR_RESULTS)
+
+
 class DirectionEvidence(NamedTuple):
-    """A sample of scores by kinship, nearest first: self hits, within a family, within a class, between classes."""
+    """A sample of scores, the closest first: self hits, within a family, within a class, between classes."""
 
     selves: Floats
     family: Floats
@@ -30,33 +61,20 @@ class DirectionEvidence(NamedTuple):
     def without(self, value: float) -> "DirectionEvidence":
         return DirectionEvidence(*(values[values != value] for values in self))
 
-    def verdict(self) -> tuple[bool, float] | None:
-        """Whether higher is better and how often that holds, if the Mann-Whitney test leaves little doubt.
+    def verdict(self) -> DirectionVerdict | None:
+        """None unless a Mann-Whitney test leaves little doubt.
 
         Self hits come last, and never overrule the others: a similarity matrix may have 0 on its diagonal.
         """
         relatives = np.concatenate((self.family, self.within))
-        contests = [
-            _contest(relatives, self.between),
-            _contest(self.family, self.within),
-            _contest(self.selves, np.concatenate((relatives, self.between))),
-        ]
-        for lead, z in contests:
-            is_clear = (
-                (z >= 3.3 and abs(lead) >= 0.03) or (z >= 2 and abs(lead) >= 0.3) or (z >= 1.5 and abs(lead) == 0.5)
-            )
-            if is_clear and contests[0][0] * np.sign(lead) > -0.1:
-                return lead > 0, 0.5 + abs(lead)
+        by_class = MannWhitney.of(relatives, self.between)
+        by_family = MannWhitney.of(self.family, self.within)
+        by_self_hits = MannWhitney.of(self.selves, np.concatenate((relatives, self.between)))
+        for test in (by_class, by_family, by_self_hits):
+            classes_disagree = by_class.lead * np.sign(test.lead) <= -_SLIGHT_LEAD
+            if test.is_clear and not classes_disagree:
+                return DirectionVerdict(test.lead > 0, 0.5 + abs(test.lead))
         return None
-
-
-def _contest(near: Floats, far: Floats) -> tuple[float, float]:
-    """By how much the share of comparisons in which `near` is higher exceeds a half, and its size as a z-score."""
-    if not len(near) or not len(far):
-        return 0, 0
-    far = np.sort(far)
-    lead = float(np.mean(np.searchsorted(far, near) + np.searchsorted(far, near, "right")) / 2 / len(far)) - 0.5
-    return lead, abs(lead) * (12 * len(near) * len(far) / (len(near) + len(far) + 1)) ** 0.5
 
 
 @dataclass(frozen=True)
@@ -86,13 +104,16 @@ def _evidence(gathered: Gathered, joined: Joined, request: Request) -> Direction
     for cells in map(flat, gathered.buffer.some(8)):
         row, column = (cells.column, cells.row) if joined.swapped else (cells.row, cells.column)
         row, column = joined.queries.places[row], joined.targets.places[column]
-        counts = (row >= 0) & (column >= 0)
-        same = truth[row] == (truth[column] if joined.targets.are_ids else column)
+        labelled = (row >= 0) & (column >= 0)
+        same_class = truth[row] == (truth[column] if joined.targets.are_ids else column)
         itself = (row == column) & joined.targets.are_ids
-        groups = same & ~itself & joined.targets.are_ids
-        groups[groups] = (families[row[groups]] == families[column[groups]]) & (families[row[groups]] != "")
-        for kind, which in zip(kinds, (itself, groups, same & ~itself & ~groups, ~same), strict=True):
-            values = cells.value[which & counts]
+        relatives = same_class & ~itself
+        same_family = np.zeros_like(relatives)
+        if joined.targets.are_ids:
+            own, other = families[row[relatives]], families[column[relatives]]
+            same_family[relatives] = (own == other) & (own != "")
+        for kind, which in zip(kinds, (itself, same_family, relatives & ~same_family, ~same_class), strict=True):
+            values = cells.value[which & labelled]
             kind.append(values if len(values) <= _SAMPLE else random.choice(values, _SAMPLE))
     return DirectionEvidence(*map(np.concatenate, kinds))
 
@@ -101,19 +122,21 @@ def _direction(reading: Reading, request: Request, evidence: DirectionEvidence) 
     options, verdict = request.options, evidence.verdict()
     stated = HIGHER_IS_BETTER.get(reading.measure)
     flags = f"{options.flag('better', 'higher')} or {options.flag('better', 'lower')}"
-    seen = f"closer relatives score {WORDS[verdict[0]]} in {verdict[1]:.0%} of comparisons" if verdict else ""
+    seen = ""
+    if verdict:
+        seen = f"closer relatives score {WORDS[verdict.higher_is_better]} in {verdict.share:.0%} of comparisons"
     if options.better is not None:
         higher = options.better == "higher"
-        if verdict and verdict[0] != higher:
+        if verdict and verdict.higher_is_better != higher:
             reading.warnings.append(f"{options.better} is taken as better, as you said, but {seen}")
         return higher, "as you said"
     if stated is not None:
-        if verdict and verdict[0] != stated and verdict[1] >= 0.6:
+        if verdict and verdict.higher_is_better != stated and verdict.share >= 0.6:
             cause = f"{WORDS[stated]} should be better for this kind of score ({reading.measure}), but {seen}"
             raise options.question("better", f"{reading.name}: {cause}. Say which is better with {flags}")
         return stated, "by the kind of score"
     if verdict:
-        return verdict[0], seen
+        return verdict.higher_is_better, seen
     if request.expect:
         return request.expect.higher_is_better, "as the policy expects; the file does not say"
     cause = f"neither the file nor {request.known.where} show whether higher or lower scores are better"
@@ -121,7 +144,7 @@ def _direction(reading: Reading, request: Request, evidence: DirectionEvidence) 
 
 
 def _refuse_constant(gathered: Gathered, reading: Reading, request: Request) -> None:
-    if gathered.lowest != gathered.highest or any(gathered.infinite):
+    if gathered.lowest != gathered.highest or gathered.infinities:
         return
     if gathered.count >= (1 if gathered.lowest == 0 and reading.measure == "bits" else 20):
         what = "bit score" if reading.measure == "bits" else "score"
@@ -148,27 +171,38 @@ def interpret(gathered: Gathered, joined: Joined, reading: Reading, request: Req
     evidence = _evidence(gathered, joined, request)
     _refuse_true_classes(evidence, joined, reading, request)
     zeros = np.count_nonzero(evidence.between == 0) / max(len(evidence.between), 1)
-    padded = zeros >= _MANY_ZEROS and options.zeros != "score"
-    flagged = gathered.negatives == gathered.minus_ones > 0 and gathered.count > gathered.minus_ones
-    evidence = evidence.without(0) if padded or options.zeros == "missing" else evidence
-    higher, reason = _direction(reading, request, evidence.without(-1) if flagged else evidence)
+    zeros_may_be_padding = zeros >= _MANY_ZEROS and options.zeros != "score"
+    only_negative_is_minus_one = 0 < gathered.negatives == gathered.minus_ones < gathered.count
+    if zeros_may_be_padding or options.zeros == "missing":
+        evidence = evidence.without(0)
+    if only_negative_is_minus_one:
+        evidence = evidence.without(-1)
+    higher, reason = _direction(reading, request, evidence)
 
-    absent = [] if not gathered.infinite[not higher] else [-np.inf if higher else np.inf]
+    absent: list[float] = []
+    if gathered.minus_infinities if higher else gathered.plus_infinities:
+        absent.append(-np.inf if higher else np.inf)
+    zero_beats_real_scores = not higher or gathered.negatives > gathered.minus_ones
     if options.zeros == "missing":
         absent.append(0)
-    elif padded and (not higher or gathered.negatives > gathered.minus_ones):
+    elif zeros_may_be_padding and zero_beats_real_scores:
         flags = f"{options.flag('zeros', 'missing')} or {options.flag('zeros', 'score')}"
         cause = f"{zeros:.0%} of its scores between classes are exactly 0, which would beat real scores"
         raise options.question("zeros", f"{reading.name}: {cause}. Say what 0 means with {flags}")
-    if flagged and (not higher or reading.measure in _SHARES):
+    if only_negative_is_minus_one and (not higher or reading.measure in _SHARES):
         absent.append(-1)
         reading.notes.append(f"{gathered.minus_ones:,} scores of -1 are taken as no score")
-    best = None
-    if count := gathered.infinite[higher]:
-        best = gathered.highest if higher else gathered.lowest
-        best = (best if gathered.count else 0) + (1e-6 if higher else -1e-6) * min(max(abs(best), 1), 1e30)
-        reading.warnings.append(
-            f"{count:,} infinite scores are taken as just better than the best finite one, {best:g}"
-        )
     measure = reading.measure if HIGHER_IS_BETTER.get(reading.measure) == higher else ""
-    return ScoreDirection(higher, measure, reason, tuple(absent), best)
+    return ScoreDirection(higher, measure, reason, tuple(absent), _in_place_of_infinity(gathered, higher, reading))
+
+
+def _in_place_of_infinity(gathered: Gathered, higher_is_better: bool, reading: Reading) -> float | None:
+    """A number just better than the best finite score; None if no score is infinitely good."""
+    count = gathered.plus_infinities if higher_is_better else gathered.minus_infinities
+    if not count:
+        return None
+    best_finite = gathered.highest if higher_is_better else gathered.lowest
+    step = 1e-6 * min(max(abs(best_finite), 1), 1e30)
+    best = (best_finite if gathered.count else 0) + (step if higher_is_better else -step)
+    reading.warnings.append(f"{count:,} infinite scores are taken as just better than the best finite one, {best:g}")
+    return best

@@ -99,10 +99,9 @@ def join_scores(
         raise PuntError(f"{reading.name}: none of its scores is between names that are in the labels")
     listed = np.zeros(len(ids), dtype=bool)
     listed[queries.places[queries.places >= 0]] = True
-    facts = read.facts(known.dropped)
     kind = "pairwise scores" if side.are_ids else f"scores for {len(targets):,} classes"
-    facts[2:2] = [f"{count:,} {kind}", queries.describe("query ids", known.dropped)]
-    joined = Scores(matrix, targets, side.are_ids, read.meaning.higher_is_better, read.meaning.measure, read.source)
+    facts = read.facts(known.dropped, [f"{count:,} {kind}", queries.describe("query ids", known.dropped)])
+    joined = Scores(matrix, targets, side.are_ids, read.direction.higher_is_better, read.direction.measure, read.source)
     guesses = {
         "score": reading.column,
         "better": WORDS[joined.higher_is_better],
@@ -127,7 +126,7 @@ def _class_columns(read: Understood, options: ScoreOptions) -> tuple[Strings, In
 def _matrix(read: Understood, rows: Ints, columns: Ints, shape: tuple[int, int], progress: Progress) -> Matrix:
     if read.gathered.is_matrix and 3 * read.gathered.count >= 2 * shape[0] * shape[1]:
         return _narrowed(read.dense(rows, columns, shape, progress))
-    most = read.gathered.count + sum(read.gathered.infinite)  # Room that stays unfilled takes no memory.
+    most = read.gathered.count + read.gathered.infinities  # Room that stays unfilled takes no memory.
     starts, places, values = np.zeros(shape[0] + 1, np.int64), np.empty(most, np.int32), np.empty(most, np.float32)
     for first, batch in read.batches(rows, columns, shape[0], MEMORY_BYTES, progress):
         filled = starts[first]

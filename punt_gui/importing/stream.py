@@ -42,7 +42,7 @@ def stream_queries(
     request = Request(Known(Names(references), ClassNames(classes)), options, expect, bool(ranges_among))
     with SpillBuffer(MEMORY_BYTES) as buffer:
         read = Understood.of(path, "the scores", request, buffer, progress)
-        side, meaning, ids = read.joined.targets, read.meaning, strings(read.joined.queries.names)
+        side, direction, ids = read.joined.targets, read.direction, strings(read.joined.queries.names)
         pairwise = side.are_ids if side.names or not expect or expect.pairwise is None else expect.pairwise
         known = (request.known.ids if pairwise else request.known.classes).known
         has_strangers = side.unknown and options.unknown != "drop"  # The caller's refusal of those says more.
@@ -59,12 +59,19 @@ def stream_queries(
         ranges = None
         if ranges_among and pairwise and not read.joined.swapped:
             counts = np.array([*(name in ranges_among for name in known), False])[side.places]
-            ranges = best_ranges(buffer, len(ids), np.where(counts, side.places, -1), meaning.higher_is_better)
+            ranges = best_ranges(buffer, len(ids), np.where(counts, side.places, -1), direction.higher_is_better)
         rows = np.arange(len(ids), dtype=np.int32)
         for first, matrix in read.batches(rows, columns, len(ids), MEMORY_BYTES, progress):
             some = slice(first, first + len(matrix))
-            described = meaning.higher_is_better, meaning.measure, read.source
-            scores = Scores(matrix, targets, pairwise, *described, ranges=ranges and ranges.take(some))
+            scores = Scores(
+                matrix,
+                targets,
+                pairwise,
+                direction.higher_is_better,
+                direction.measure,
+                read.source,
+                ranges=ranges and ranges.take(some),
+            )
             yield QueryBatch(ids[some], scores)
 
 

@@ -40,14 +40,15 @@ def refuse_signed_predictions(gathered: Gathered, reading: Reading, request: Req
         return
     if (request.known.classes.join(gathered.targets) < 0).any():
         return
-    signs = {
-        pair for cells in map(flat, gathered.buffer.some()) for pair in zip(cells.column, cells.value < 0, strict=True)
-    }
-    if signs in ({(0, True), (1, False)}, {(0, False), (1, True)}):
-        positive = gathered.targets[(0, True) in signs]
+    cells = (pair for part in map(flat, gathered.buffer.some()) for pair in zip(part.column, part.value, strict=True))
+    negative: set[int] = set()
+    positive: set[int] = set()
+    for column, value in cells:
+        (negative if value < 0 else positive).add(column)
+    if len(negative) == len(positive) == 1 and negative != positive:
         raise PuntError(
             f"{reading.name}: {reading.column} is negative for one class and positive for the other, as a two-class "
-            f"margin is. Give only the ids and that column, and call it margin_{positive}"
+            f"margin is. Give only the ids and that column, and call it margin_{gathered.targets[positive.pop()]}"
         )
 
 
@@ -59,7 +60,7 @@ def add_other_class(gathered: Gathered, reading: Reading, request: Request) -> N
     if side is None or (expect and expect.pairwise):
         return
     if not gathered.is_matrix and expect and expect.measure not in _HEADINGS:
-        return  # A list of a few predictions may name one class by chance.
+        return  # A list of a few predictions may name one class by accident.
     title, classes = side[0], _classifier_s_classes(known)
     named = known.classes.known[known.classes.join(side)[0]]
     others = [name for name in (classes if len(classes) > 1 else known.classes.known) if name != named]

@@ -9,9 +9,9 @@ from punt_gui.importing import numbering, scores
 
 
 @given(st.lists(st.lists(st.text("abé", min_size=1, max_size=3))), st.sampled_from([1, 3, 12]))
-def test_names_keep_their_numbers_even_when_they_share_a_slot(parts, bits):
+def test_names_keep_their_numbers_even_when_they_share_a_hash(parts, bits):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(numbering, "SLOT_BITS", bits)
+        patch.setattr(numbering, "HASH_BITS", bits)
         number = numbering.Numbering(Reading("file", "", "", iter(())), "query")
         codes = [number.scattered(pl.Series(part, dtype=pl.String), None) for part in parts]
     names = number.names()

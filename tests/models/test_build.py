@@ -157,7 +157,7 @@ def test_scores_are_rounded_only_in_a_study_with_no_model(fasta):
     for slot, scores in short.scorers.items():
         np.testing.assert_allclose(dense(scores), dense(exact.scorers[slot]), rtol=0.05)
         assert all(value == float(f"{value:.2g}") for value in np.nan_to_num(dense(scores)).flat)
-    with pytest.raises(PuntError, match="--scores-only"):
+    with pytest.raises(PuntError, match="scores_only=True"):
         punt_gui.build_study(fasta, digits=2)
 
 
