@@ -15,6 +15,7 @@ BENCHMARKS = [
     "features",
     "importing",
     "roc",
+    "embedding",
     "best",
     "best_peers",
 ]
