@@ -76,6 +76,7 @@ class BuildInput(NamedTuple):
 class Scored(NamedTuple):
     """`queries` has all the domains as each scorer has prepared them. The SVMs' kernel waits for its parameters."""
 
+    scorers: Mapping[str, Scorer]  # Fitted on the references.
     queries: Mapping[str, Domains]
     classifiers: Classifiers
     scores: Mapping[str, Scores]
@@ -103,19 +104,22 @@ def split(given: BuildInput, runner: Runner, note: Note) -> LabelledDomains:
 
 def score(domains: Domains, labels: Labels, methods: Methods, runner: Runner) -> Scored:
     """`labels` has a row for each domain. No test row's class is looked at, here or in `fit`."""
-    distinct = dict.fromkeys(methods.scorers.values())
-    ready = {scorer: prepared(scorer, domains, domains, labels, runner) for scorer in distinct}
+    references = [domains[row] for row in labels.reference_rows.tolist()]
+    fitted = {scorer: scorer.fitted(references, runner) for scorer in dict.fromkeys(methods.scorers.values())}
+    ready = {scorer: prepared(scorer, domains, domains, labels, runner) for scorer in fitted.values()}
+    scorers = {name: fitted[scorer] for name, scorer in methods.scorers.items()}
     queries = {name: ready[scorer] for name, scorer in methods.scorers.items()}
     if "nn" not in queries:
-        return Scored(queries, {}, {})
-    references = [queries["nn"][row] for row in labels.reference_rows.tolist()]
-    neighbours = Neighbours(methods.scorers["nn"], references, methods.recipe.keep)
+        return Scored(scorers, queries, {}, {})
+    targets, tests = ([queries["nn"][row] for row in rows] for rows in (labels.reference_rows, labels.test_rows))
+    neighbours = Neighbours(scorers["nn"], targets, methods.recipe.keep, tests)
     hits = neighbours.score(queries["nn"], domains, labels, runner, own_rows=True)
-    return Scored(queries, {"nn": neighbours}, {"nn": hits})
+    return Scored(scorers, queries, {"nn": neighbours}, {"nn": hits})
 
 
 def fit(scored: Scored, domains: Domains, labels: Labels, methods: Methods, runner: Runner, note: Note) -> Study:
     """Fit the SVMs and, in the best recipe, the fused model."""
+    methods = replace(methods, scorers=scored.scorers)
     recipe, classifiers, scores = methods.recipe, dict(scored.classifiers), dict(scored.scores)
     if "svm" in methods.scorers:
         rows = _training_rows(labels, recipe, note)

@@ -23,11 +23,15 @@ def prepared(scorer: Scorer, domains: Domains, database: Domains, labels: Labels
 
 @dataclass(frozen=True, eq=False)
 class Neighbours:
-    """`targets` are the references, prepared for the scorer. So are the queries."""
+    """`targets` are the references, prepared for the scorer. So are the queries, and any `test_rows`.
+
+    Those are references too when new domains are classified.
+    """
 
     scorer: Scorer
     targets: Domains
     keep: int
+    test_rows: Domains = ()
 
     def score(
         self, queries: Domains, database: Domains, labels: Labels, runner: Runner, own_rows: bool = False

@@ -128,8 +128,10 @@ class StudyScorer:
         if len(neighbours.targets) == len(rows):
             return neighbours
         targets = dict(zip(self._study.labels.reference_rows.tolist(), neighbours.targets, strict=True))
-        added = [row for row in rows if row not in targets]
-        targets |= zip(added, self._prepared(neighbours.scorer, [self.database[row] for row in added]), strict=True)
+        targets |= zip(self._study.labels.test_rows.tolist(), neighbours.test_rows, strict=False)
+        if added := [row for row in rows if row not in targets]:
+            domains = [self.database[row] for row in added]
+            targets |= zip(added, self._prepared(neighbours.scorer, domains), strict=True)
         return replace(neighbours, targets=[targets[row] for row in rows])
 
 

@@ -17,6 +17,7 @@ from punt_gui.models.svm.machines import Svms
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.domain import Domain, standard_letters
 from punt_gui.scorers.registry import make_scorer
+from punt_gui.scorers.vectors import CosineScorer, Standard
 from punt_gui.study.model import EMBEDDINGS, DamagedModel, Model, ModelArrays, Option, StoredClassifier
 from punt_gui.study.study import Study
 
@@ -41,12 +42,16 @@ def _stored(scorer_name: str, classifier: Neighbours | Machines, domains: Domain
     arrays = ModelArrays(rows=lookup((target.id for target in targets), (domain.id for domain in domains)))
     if targets[0].features is not None:
         arrays |= _joined("features", [np.asarray(target.features) for target in targets])
+    if isinstance(scorer, CosineScorer) and scorer.standard:
+        arrays |= {"feature_mean": scorer.standard.mean, "feature_spread": scorer.standard.spread}
+        if isinstance(classifier, Neighbours) and classifier.test_rows:
+            arrays |= _joined("test_features", [np.asarray(each.features) for each in classifier.test_rows])
     if isinstance(classifier, Machines):
         arrays |= {"weights": classifier.svms.weights, "bias": classifier.svms.bias}
         if kernel_map := classifier.svms.kernel_map:
             kernel_power = kernel_map.power
             arrays |= {"mean": kernel_map.mean, "spread": kernel_map.spread}
-    return StoredClassifier(scorer_name, asdict(scorer), scorer.revision, arrays, kernel_power)
+    return StoredClassifier(scorer_name, {name: getattr(scorer, name) for name in _option_names(scorer)}, scorer.revision, arrays, kernel_power)
 
 
 def from_model(study: Study) -> tuple[Recipe, Classifiers, Domains]:
@@ -63,8 +68,13 @@ def from_model(study: Study) -> tuple[Recipe, Classifiers, Domains]:
     return recipe, classifiers, domains
 
 
+def _option_names(kind: Any) -> list[str]:
+    """A field that takes no part in comparisons holds what was fitted."""
+    return [field.name for field in fields(kind) if field.compare]
+
+
 def _known_options(options: Mapping[str, Option], kind: Any) -> dict[str, Any]:
-    if unknown := options.keys() - {field.name for field in fields(kind)}:
+    if unknown := options.keys() - set(_option_names(kind)):
         raise PuntError(f"the study's model is from a newer Punt, which has the option {min(unknown)}. Upgrade Punt.")
     return dict(options)
 
@@ -91,13 +101,23 @@ def _classifier(
     rows, scores = stored.arrays["rows"], study.scorers[name]
     _require(rows.ndim == 1 and rows.dtype.kind == "i" and np.isin(rows, range(len(domains))).all(), "a row is unknown")
     targets = [domains[row] for row in rows]
-    if features := _parts("features", stored.arrays, len(targets)):
-        targets = [replace(target, features=each) for target, each in zip(targets, features, strict=True)]
+    targets = _with_features(targets, "features", stored.arrays) or targets
+    if isinstance(scorer, CosineScorer) and "feature_mean" in stored.arrays:
+        mean, spread = stored.arrays["feature_mean"], stored.arrays["feature_spread"]
+        _require(mean.shape == spread.shape == np.shape(targets[0].features), "its features do not fit their means")
+        scorer = replace(scorer, standard=Standard(mean, spread))
     _require(all(target.has(part) for target in targets for part in scorer.needs), "a reference is missing")
     if scores.pairwise:
         _require(np.array_equal(rows, study.labels.reference_rows), "its references are not the labels'")
-        return Neighbours(scorer, targets, recipe.keep)
+        tests = _with_features([domains[row] for row in study.labels.test_rows], "test_features", stored.arrays)
+        return Neighbours(scorer, targets, recipe.keep, tests)
     return Machines(scorer, targets, _svms(stored, len(targets), len(scores.targets)), scores.targets, scores.source)
+
+
+def _with_features(domains: Domains, name: str, arrays: ModelArrays) -> list[Domain]:
+    """No domain, if the study keeps no features under that name."""
+    features = _parts(name, arrays, len(domains))
+    return [replace(domain, features=each) for domain, each in zip(domains, features, strict=False)]
 
 
 def _svms(stored: StoredClassifier, n_rows: int, n_classes: int) -> Svms:

@@ -41,6 +41,10 @@ class Scorer:
         """The settings among which an SVM's cross-validation chooses. Ties go to the first."""
         return [self]
 
+    def fitted(self, references: Domains, runner: Runner) -> "Scorer":
+        """The scorer with whatever `prepare` would fit, so that a study can keep it."""
+        return self
+
     def prepare(self, domains: Domains, database: Domains, runner: Runner) -> Domains:
         """The domains with any `features` that scoring needs. `database` is all of the study's domains, as a rule."""
         return domains

@@ -16,7 +16,8 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.models.fusion.embedding_evidence import EvidenceSources
 from punt_gui.models.fusion.evidence import Catalogue
 from punt_gui.models.fusion.fitting import FOLDS, Fusion, example_weights, fit_fusion, folds_of
-from punt_gui.models.fusion.given_evidence import GivenEvidence
+from punt_gui.models.fusion.projector import Projector
+from punt_gui.scorers.embedding.given import embeddings_of
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.embedding.checkpoint import find_checkpoint
 from punt_gui.scorers.embedding.embeddings import FAST, Embeddings
@@ -27,6 +28,7 @@ from punt_gui.study.scores import Scores, Source
 from punt_gui.study.study import Study
 
 REVISION = 2  # Raise it when the evidence changes, so that no stored ranker is fed what it was not fitted on.
+GIVEN_SOURCES = "embeddings, projected", "embeddings, centroids"  # No scorer's name has a comma.
 
 
 class OwnEvidence(NamedTuple):
@@ -91,10 +93,11 @@ def fuse_with_esm(
     """Likewise, with the queries' lengths and ESM-2's evidence. `domains` has one for each of the study's rows."""
     catalogue = Catalogue(study.labels)
     example_weights(catalogue)
-    esm = EvidenceSources.fit([Embeddings(model, runner) for model in models], catalogue, domains, seed)
+    embeddings, hits = [Embeddings(model, runner) for model in models], _first_hits(study.scorers)
+    esm, sources = EvidenceSources.fit(embeddings, catalogue, domains, hits, folds_of(catalogue, seed), seed)
     first, *others = (Path(model).name for model in models)
     own = OwnEvidence(
-        esm.score(domains, _first_hits(study.scorers), folds_of(catalogue, seed)),
+        sources,
         esm.arrays(),
         [f"projected and aligned embeddings of {first}", *(f"projected ones of {other}" for other in others)],
         _lengths(domains),
@@ -107,9 +110,9 @@ def fuse_with_embeddings(study: Study, domains: Domains, seed: int, runner: Runn
     """Likewise, with a projection of the embeddings that the `domains` bring."""
     catalogue = Catalogue(study.labels)
     example_weights(catalogue)
-    given = GivenEvidence.fit(catalogue, domains, runner)
-    sources = given.score(domains, folds_of(catalogue, seed))
-    own = OwnEvidence(sources, given.arrays(), ["the projected embeddings"], projects_embeddings=True)
+    projector, found = Projector.fit(embeddings_of(domains), catalogue, folds_of(catalogue, seed), runner.progress)
+    sources = dict(zip(GIVEN_SOURCES, found, strict=True))
+    own = OwnEvidence(sources, projector.arrays(), ["the projected embeddings"], projects_embeddings=True)
     return _fitted(study, FUSED, study.unfused, catalogue, own, seed, runner.progress)
 
 
@@ -193,7 +196,9 @@ class Fused:
             esm = EvidenceSources.from_arrays(stored.arrays, self._embeddings(runner or Runner()), catalogue, database)
             sources, lengths = sources | esm.score(queries, _first_hits(sources)), _lengths(queries)
         if stored.projects_embeddings:
-            sources |= GivenEvidence.from_arrays(stored.arrays, catalogue, database, runner or Runner()).score(queries)
+            projector = Projector.from_arrays(stored.arrays, catalogue, lambda: embeddings_of(database))
+            found = projector.score(embeddings_of(queries), runner.progress if runner else silent)
+            sources |= zip(GIVEN_SOURCES, found, strict=True)
         if sources.keys() != set(stored.evidence_sources):
             raise DamagedModel("it was fitted on other evidence than it names")
         source = self.study.scorers[self.name].source

@@ -1,13 +1,14 @@
 """A projection of pooled embeddings in which a superfamily's families lie close, and the scores that it gives."""
 
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.sparse import csr_array
 
-from punt_gui.core.arrays import Floats, Ints
-from punt_gui.scorers.embedding.embeddings import standardiser, unit
+from punt_gui.core.arrays import Arrays, Floats, Ints
+from punt_gui.scorers.vectors import ROWS_AT_ONCE, Standard, on_grid, unit
 
 DIMENSIONS = 768
 SHRINKAGE = 0.5
@@ -22,8 +23,8 @@ class Basis(NamedTuple):
     @classmethod
     def fit(cls, vectors: Floats, count: int, whitening: float = 0.0) -> "Basis":
         """Each component is divided by its variance to the power `whitening`."""
-        mean, spread = standardiser(vectors)
-        scaled = (vectors - mean) / spread
+        mean, spread = standard = Standard.of(vectors)
+        scaled = standard(vectors)
         count = max(1, min(count, len(vectors) // 2, len(mean)))
         # With fewer rows than features, the rows' products are the smaller matrix, and have the same eigenvalues.
         few = len(scaled) < len(mean)
@@ -36,6 +37,20 @@ class Basis(NamedTuple):
 
     def __call__(self, vectors: Floats) -> Floats:
         return unit((vectors - self.mean) @ self.axes)
+
+    def exactly(self, vectors: Floats) -> Floats:
+        """In float32, but summed in float64, so that no row's last digit depends on the other rows."""
+        precise, found = Basis(self.mean, self.axes.astype(float)), np.empty((len(vectors), self.axes.shape[1]), "f4")
+        for start in range(0, len(vectors), ROWS_AT_ONCE):
+            found[start : start + ROWS_AT_ONCE] = precise(vectors[start : start + ROWS_AT_ONCE])
+        return found
+
+    def arrays(self, name: str) -> Arrays:
+        return {f"{name}_mean": self.mean, f"{name}_axes": self.axes}
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, np.ndarray], name: str) -> "Basis":
+        return cls(arrays[f"{name}_mean"], arrays[f"{name}_axes"])
 
 
 def group_means(vectors: Floats, groups: Ints) -> Floats:
@@ -68,7 +83,7 @@ class Centroids:
         self._families = unit(group_means(references, self._family))
         self._counts = np.bincount(family_class)
         self._sums = group_means(self._families, family_class) * self._counts[:, None].astype(references.dtype)
-        self._directions = unit(self._sums)
+        self._directions = on_grid(unit(self._sums)).astype(np.float32)
 
     def cosines(self, queries: Floats, own: Ints) -> Floats:
         """Shape (queries, classes). A query that is the reference `own` (else -1) has its family left out."""

@@ -1,30 +1,23 @@
 """One model's evidence from its projected embeddings: the nearest references, and each class's centroid."""
 
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 
-from punt_gui.compute.runner import Runner
-from punt_gui.core.arrays import Floats, Ints
+from punt_gui.core.arrays import Arrays, Floats, Ints
+from punt_gui.core.progress import Progress
 from punt_gui.core.sparse import Sparse
 from punt_gui.models.fusion.evidence import Catalogue
 from punt_gui.models.fusion.projection import DIMENSIONS, Basis, Centroids, fit_projection
-from punt_gui.scorers.base import Domains
 from punt_gui.scorers.blocks.hits import best_columns
+from punt_gui.scorers.vectors import on_grid
+from punt_gui.study.model import DamagedModel
 from punt_gui.study.scores import Scores
 
 KEPT = 100  # Hits, or classes, for each query.
-QUERIES_AT_ONCE = 128
-
-
-class PooledVectors(Protocol):
-    """A language model's embeddings, or the user's own."""
-
-    @property
-    def runner(self) -> Runner: ...
-
-    def pooled(self, domains: Domains) -> Floats: ...
+QUERIES_AT_ONCE = 256
 
 
 class Projected(NamedTuple):
@@ -32,47 +25,95 @@ class Projected(NamedTuple):
     centroids: Scores
 
 
+class _Best(NamedTuple):
+    """One query's best references and best classes, each with their cosines."""
+
+    query: int
+    hits: tuple[Ints, Floats]
+    centroids: tuple[Ints, Floats]
+
+
 @dataclass(frozen=True, eq=False)
 class Projector:
-    """Both bases are fitted on the `references` alone."""
+    """Both bases are fitted on the references alone. `rows` has the projected vector of each of the study's rows."""
 
-    embeddings: PooledVectors
     catalogue: Catalogue
-    references: Domains
     pooled: Basis
     projection: Basis
+    rows: Floats
 
     @classmethod
-    def fit(cls, embeddings: PooledVectors, catalogue: Catalogue, references: Domains) -> "Projector":
-        vectors, rows = embeddings.pooled(references), catalogue.labels.reference_rows
-        pooled = Basis.fit(vectors, DIMENSIONS)
-        projection = fit_projection(pooled(vectors), catalogue.truth[rows], catalogue.groups[rows])
-        return cls(embeddings, catalogue, references, pooled, projection)
+    def fit(
+        cls, vectors: Floats, catalogue: Catalogue, folds: Ints, progress: Progress
+    ) -> tuple["Projector", Projected]:
+        """From each row's pooled vector, and with the evidence on those rows.
 
-    def score(self, queries: Domains, folds: Ints) -> Projected:
-        """A query with a fold (else -1) is that row of the study, and gets a projection that never saw it."""
-        catalogue, rows = self.catalogue, self.catalogue.labels.reference_rows
-        classes, groups = catalogue.truth[rows], catalogue.groups[rows]
-        vectors = self.pooled(self.embeddings.pooled([*queries, *self.references]).astype(float))
-        vectors, references = np.split(vectors.astype(np.float32), [len(queries)])
-        hits: dict[int, tuple[Ints, Floats]] = {}
-        centres: dict[int, tuple[Ints, Floats]] = {}
-        for fold in np.unique(folds):
-            projection = self.projection
-            if fold >= 0:
-                projection = fit_projection(*(part[folds[rows] != fold] for part in (references, classes, groups)))
-            targets = projection(references).astype(float)
-            centroids, held = Centroids(targets, classes, groups), np.flatnonzero(folds == fold)
-            for some in np.array_split(held, -(-len(held) // QUERIES_AT_ONCE)):
-                self.embeddings.runner.progress("Projecting the embeddings", len(hits) / len(queries))
-                own = np.searchsorted(rows, some) if fold >= 0 else np.full(len(some), -1)
-                projected = projection(vectors[some].astype(float))
-                cosines = projected @ targets.T
-                cosines[(own[:, None] >= 0) & (groups[own, None] == groups)] = np.nan
-                for found, scores, by in ((hits, cosines, classes), (centres, centroids.cosines(projected, own), None)):
-                    for row, each in zip(some, scores, strict=True):
-                        best = best_columns(each, True, KEPT, by)
-                        found[row] = best, each[best].astype(np.float32)
-        near = Sparse.from_rows([(rows[hits[row][0]], hits[row][1]) for row in range(len(queries))])
-        table = Sparse.from_rows([centres[row] for row in range(len(queries))])
-        return Projected(Scores(near, catalogue.labels.ids, True), Scores(table, catalogue.classes, False))
+        A reference gets a projection that never saw its fold, and its own group is hidden from it.
+        """
+        pooled = Basis.fit(vectors[catalogue.labels.reference_rows], DIMENSIONS)
+        components = pooled.exactly(vectors)
+
+        def fitted(rows: Ints) -> "Projector":
+            projection = fit_projection(components[rows], catalogue.truth[rows], catalogue.groups[rows])
+            return cls(catalogue, pooled, projection, on_grid(projection.exactly(components)))
+
+        whole = fitted(catalogue.labels.reference_rows)
+
+        def each_row() -> Iterator[_Best]:
+            for fold in np.unique(folds):
+                projector = fitted(np.flatnonzero((folds >= 0) & (folds != fold))) if fold >= 0 else whole
+                yield from projector._best(projector.rows, np.flatnonzero(folds == fold), own_rows=fold >= 0)
+
+        return whole, whole._gathered(each_row(), len(folds), progress)
+
+    def arrays(self, suffix: str = "") -> Arrays:
+        bases = self.pooled.arrays(f"pooled{suffix}") | self.projection.arrays(f"projection{suffix}")
+        return bases | {f"projected{suffix}_rows": self.rows}
+
+    @classmethod
+    def from_arrays(
+        cls, arrays: Mapping[str, np.ndarray], catalogue: Catalogue, vectors: Callable[[], Floats], suffix: str = ""
+    ) -> "Projector":
+        """The rows' pooled `vectors` are asked for only if the study is of format 1, which lacks the projected ones."""
+        pooled, projection = (Basis.from_arrays(arrays, f"{name}{suffix}") for name in ("pooled", "projection"))
+        if (rows := arrays.get(f"projected{suffix}_rows")) is None:
+            rows = _projected(vectors(), pooled, projection)
+        if rows.shape != (len(catalogue.labels), projection.axes.shape[1]):
+            raise DamagedModel("its projected vectors do not fit its rows")
+        return cls(catalogue, pooled, projection, rows)
+
+    def score(self, vectors: Floats, progress: Progress) -> Projected:
+        """The evidence on new queries, from their pooled vectors."""
+        found = self._best(_projected(vectors, self.pooled, self.projection), np.arange(len(vectors)), own_rows=False)
+        return self._gathered(found, len(vectors), progress)
+
+    def _best(self, projected: Floats, queries: Ints, own_rows: bool) -> Iterator[_Best]:
+        """For some rows of `projected`. With `own_rows`, those are references of the study."""
+        rows = self.catalogue.labels.reference_rows
+        classes, groups = self.catalogue.truth[rows], self.catalogue.groups[rows]
+        targets = self.rows[rows].astype(np.float32)
+        centroids = Centroids(targets, classes, groups)
+        for some in np.array_split(queries, -(-len(queries) // QUERIES_AT_ONCE)):
+            own = np.searchsorted(rows, some) if own_rows else np.full(len(some), -1)
+            vectors = projected[some].astype(np.float32)
+            near, central = vectors @ targets.T, centroids.cosines(vectors, own)
+            if own_rows:
+                near[groups[own, None] == groups] = np.nan
+            for query, to_references, to_classes in zip(some.tolist(), near, central, strict=True):
+                hits, best = best_columns(to_references, True, KEPT, classes), best_columns(to_classes, True, KEPT)
+                yield _Best(query, (rows[hits], to_references[hits]), (best, to_classes[best]))
+
+    def _gathered(self, found: Iterable[_Best], count: int, progress: Progress) -> Projected:
+        ordered: list[_Best] = []
+        for best in found:
+            progress("Projecting the embeddings", len(ordered) / count)
+            ordered.append(best)
+        ordered.sort(key=lambda best: best.query)
+        return Projected(
+            Scores(Sparse.from_rows([best.hits for best in ordered]), self.catalogue.labels.ids, True),
+            Scores(Sparse.from_rows([best.centroids for best in ordered]), self.catalogue.classes, False),
+        )
+
+
+def _projected(vectors: Floats, pooled: Basis, projection: Basis) -> Floats:
+    return on_grid(projection.exactly(pooled.exactly(vectors)))

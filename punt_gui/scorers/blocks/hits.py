@@ -9,6 +9,7 @@ from punt_gui.core.sparse import Sparse
 from punt_gui.scorers.blocks.row_blocks import RowBlock
 
 PER_CLASS = 3  # No class score takes more.
+SAMPLING = 8
 
 
 def best_columns(scores: Floats, higher_is_better: bool, keep: int | None, classes: Ints | None = None) -> Ints:
@@ -17,26 +18,27 @@ def best_columns(scores: Floats, higher_is_better: bool, keep: int | None, class
     With the targets' `classes`, only each class's best three are taken, so that a large one cannot crowd out the rest.
     """
     costs = -scores if higher_is_better else scores
-    scored = np.flatnonzero(~np.isnan(costs))
-    keep = len(scored) if keep is None else keep
-    reach = keep if classes is None else 2 * keep
+    keep = len(costs) if keep is None else keep
+    sample, reach = costs[::SAMPLING], keep // SAMPLING + 1
     while True:
-        near = scored if reach >= len(scored) else np.flatnonzero(costs <= np.partition(costs[scored], reach)[reach])
+        # The sample gives a bound that leaves few scores to sort. NaN is sorted last, and is within no bound.
+        reach *= 2
+        bound = np.partition(sample, reach)[reach] if reach < len(sample) else np.nan
+        near = np.flatnonzero(costs <= (np.inf if np.isnan(bound) else bound))
         best = near[np.argsort(costs[near], kind="stable")]
         if classes is not None:
             order = np.argsort(classes[best], kind="stable")
             starts = run_starts(classes[best[order]])
             place = np.arange(len(best)) - np.repeat(starts, np.diff(starts, append=len(best)))
             best = best[np.sort(order[place < PER_CLASS])]
-        if len(best) >= keep or len(near) == len(scored):
+        if len(best) >= keep or np.isnan(bound):
             return best[:keep]
-        reach *= 4
 
 
 def best_hits(
     row_blocks: Iterable[RowBlock], names: Ints, higher_is_better: bool, keep: int | None, classes: Ints | None = None
 ) -> Sparse:
-    """The stripes' `best_columns`, with target i as column `names[i]`."""
+    """The row blocks' `best_columns`, with target i as column `names[i]`."""
     hits = {}
     for row_block in row_blocks:
         for row, scores in zip(row_block.rows, row_block.scores, strict=True):

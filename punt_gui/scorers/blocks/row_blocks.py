@@ -12,8 +12,10 @@ from punt_gui.core.errors import PuntError
 from punt_gui.scorers.base import Domains, PairScorer, Reranker, Scorer, SearchScorer
 from punt_gui.scorers.blocks.groups import Group, cover
 from punt_gui.scorers.domain import Domain
+from punt_gui.scorers.vectors import CosineScorer, features_of
 from punt_gui.study.scores import Source
 
+VECTORS_AT_ONCE = 256
 Allowed = Callable[[Ints], Bools]
 """From query numbers to the pairs that may count, shape (those queries, targets)."""
 
@@ -36,6 +38,8 @@ def row_blocks(
         found = _reranked(scorer, queries, targets, database, runner, allowed)
     elif isinstance(scorer, SearchScorer):
         found = _searched(scorer, queries, targets, database, runner)
+    elif isinstance(scorer, CosineScorer):
+        found = _multiplied(queries, targets)
     else:
         assert isinstance(scorer, PairScorer)
         found = _paired(scorer, queries, targets, database, runner)
@@ -83,6 +87,13 @@ def _searched(
         columns = target_of[hits["column"]]
         scores[hits["row"][columns >= 0], columns[columns >= 0]] = hits["value"][columns >= 0]
         yield RowBlock(rows, scores)
+
+
+def _multiplied(queries: Domains, targets: Domains) -> Iterator[RowBlock]:
+    columns = features_of(targets).T
+    for start in range(0, len(queries), VECTORS_AT_ONCE):
+        some = queries[start : start + VECTORS_AT_ONCE]
+        yield RowBlock(start + np.arange(len(some)), features_of(some) @ columns)
 
 
 def _paired(

@@ -12,20 +12,15 @@ from punt_gui.core.progress import Progress
 from punt_gui.formats.scores.model_column import ESM
 from punt_gui.scorers.base import Domains, PairScorer, Scorer
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL, find_checkpoint
-from punt_gui.scorers.embedding.embeddings import FAST, READOUTS, Embeddings, standardiser, unit
+from punt_gui.scorers.embedding.embeddings import FAST, READOUTS, Embeddings
+from punt_gui.scorers.vectors import CosineScorer
 from punt_gui.study.scores import Source
 
 
 @dataclass(frozen=True)
-class Esm(PairScorer):
+class Esm(CosineScorer):
     esm_model: str = DEFAULT_MODEL
     readout: str = FAST
-
-    measure = "similarity"
-    is_kernel = True
-    fits_references = True
-    symmetric = True
-    block = 1024
 
     def source(self) -> Source:
         layers = len(READOUTS[self.readout].depths)
@@ -36,15 +31,8 @@ class Esm(PairScorer):
         find_checkpoint(self.esm_model, progress)
         return self.source()
 
-    def prepare(self, domains: Domains, database: Domains, runner: Runner) -> Domains:
-        pooled = Embeddings(self.esm_model, runner, self.readout).pooled([*domains, *database])
-        mean, spread = standardiser(pooled[len(domains) :])
-        vectors = unit((pooled[: len(domains)] - mean) / spread).astype(np.float16)
-        return [replace(domain, features=vector) for domain, vector in zip(domains, vectors, strict=True)]
-
-    def score(self, queries: Domains, targets: Domains) -> Floats:
-        rows, columns = (np.array([domain.features for domain in side], dtype=float) for side in (queries, targets))
-        return rows @ columns.T
+    def vectors(self, domains: Domains, runner: Runner) -> Floats:
+        return Embeddings(self.esm_model, runner, self.readout).pooled(domains)
 
 
 def check_weights(scorer: Scorer, built: Source) -> None:

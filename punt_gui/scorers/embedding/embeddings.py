@@ -122,13 +122,3 @@ class Embeddings:
             place: Place = "device" if self._engine.on_device else "threads"
             self.runner.progress(step, None)
             self.runner.compute(step, blocks(), keep, cost, sum(map(len, set(wanted))) - cost, place)
-
-
-def unit(vectors: Floats) -> Floats:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=-1, keepdims=True), 1e-9)
-
-
-def standardiser(vectors: Floats) -> tuple[Floats, Floats]:
-    """Each feature's mean and spread."""
-    spread = vectors.std(axis=0, dtype=float)
-    return vectors.mean(axis=0, dtype=float).astype(np.float32), np.where(spread > 0, spread, 1).astype(np.float32)

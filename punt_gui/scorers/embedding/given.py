@@ -7,7 +7,7 @@ import numpy as np
 from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Floats
 from punt_gui.scorers.base import Domains, PairScorer
-from punt_gui.scorers.embedding.embeddings import standardiser, unit
+from punt_gui.scorers.vectors import CosineScorer
 from punt_gui.study.scores import Source
 
 
@@ -17,22 +17,11 @@ def embeddings_of(domains: Domains) -> Floats:
 
 
 @dataclass(frozen=True)
-class GivenEmbeddings(PairScorer):
+class GivenEmbeddings(CosineScorer):
     needs = ("embedding",)
-    measure = "similarity"
-    is_kernel = True
-    fits_references = True
-    symmetric = True
-    block = 1024
 
     def source(self) -> Source:
         return Source("Cosine", options="of the user's embeddings, standardised on the references")
 
-    def prepare(self, domains: Domains, database: Domains, runner: Runner) -> Domains:
-        mean, spread = standardiser(embeddings_of(database))
-        vectors = unit((embeddings_of(domains) - mean) / spread).astype(np.float16)
-        return [replace(domain, features=vector) for domain, vector in zip(domains, vectors, strict=True)]
-
-    def score(self, queries: Domains, targets: Domains) -> Floats:
-        rows, columns = (np.array([domain.features for domain in side], dtype=float) for side in (queries, targets))
-        return rows @ columns.T
+    def vectors(self, domains: Domains, runner: Runner) -> Floats:
+        return embeddings_of(domains)

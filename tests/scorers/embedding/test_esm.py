@@ -15,9 +15,11 @@ from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.embedding import checkpoint
 from punt_gui.scorers.embedding.alignment import EXTEND, OPEN, SHIFT, best_path
 from punt_gui.scorers.embedding.checkpoint import SMALLEST
-from punt_gui.scorers.embedding.embeddings import unit
+from punt_gui.scorers.vectors import on_grid, unit
 from tests.samples import FIXTURES, read_rows
 from tests.scorers.proteins import dense, proteins, write_fasta
+
+FUSED_ALONE = punt_gui.Settings("fused", rho1=1)
 
 
 @pytest.fixture(scope="module")
@@ -82,6 +84,29 @@ def test_the_best_recipe_classifies_new_families_and_scores_new_sequences_as_its
     assert list(scored) == ["nn", "svm", "fused"]
     for slot, (batch,) in scored.items():
         np.testing.assert_allclose(dense(batch.scores), dense(study.scorers[slot])[rows], rtol=1e-4, atol=1e-7)
+
+
+def test_classifying_embeds_only_the_queries(study, tmp_path, monkeypatch):
+    from punt_gui.scorers.embedding import engines
+
+    embedded, embed = [], engines.embed
+    monkeypatch.setattr(engines, "embed", lambda job, engine, some: embedded.extend(some) or embed(job, engine, some))
+    punt_gui.save_study(study, tmp_path / "saved.punt")
+    row, saved = study.labels.test_rows[0], punt_gui.load_study(tmp_path / "saved.punt")
+    sequence = study.sequences[study.labels.ids[row]][1:]
+    new, policy = write_fasta(tmp_path / "new.fa", [Domain("new", sequence)]), punt_gui.make_policy(saved, FUSED_ALONE)
+    answers = punt_gui.apply_policy(policy, study=saved, sequences=new, runner=punt_gui.Runner(cache=tmp_path))
+    assert next(answers.rows())[1] == study.labels.classes[row]
+    assert embedded == [sequence]
+
+
+@given(st.integers(1, 3000), st.integers(0, 1000))
+def test_cosines_on_the_grid_are_exact_in_single_precision(features, seed):
+    vectors = unit(np.random.default_rng(seed).normal(size=(12, features)))
+    rounded = on_grid(vectors)
+    single, double = (rounded[:6].astype(dtype) @ rounded[6:].astype(dtype).T for dtype in (np.float32, float))
+    np.testing.assert_array_equal(single, double)
+    np.testing.assert_allclose(single, vectors[:6] @ vectors[6:].T, atol=1e-3)
 
 
 def test_a_study_built_by_the_first_release_scores_new_sequences_as_it_did(model, runner, tmp_path):
