@@ -51,7 +51,13 @@ def _stored(scorer_name: str, classifier: Neighbours | Machines, domains: Domain
         if kernel_map := classifier.svms.kernel_map:
             kernel_power = kernel_map.power
             arrays |= {"mean": kernel_map.mean, "spread": kernel_map.spread}
-    return StoredClassifier(scorer_name, {name: getattr(scorer, name) for name in _option_names(scorer)}, scorer.revision, arrays, kernel_power)
+    return StoredClassifier(
+        scorer_name,
+        {name: getattr(scorer, name) for name in _option_names(scorer)},
+        scorer.revision,
+        arrays,
+        kernel_power,
+    )
 
 
 def from_model(study: Study) -> tuple[Recipe, Classifiers, Domains]:

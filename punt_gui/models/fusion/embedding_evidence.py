@@ -28,7 +28,13 @@ class EvidenceSources:
 
     @classmethod
     def fit(
-        cls, models: Sequence[Embeddings], catalogue: Catalogue, rows: Domains, nn: Scores | None, folds: Ints, seed: int
+        cls,
+        models: Sequence[Embeddings],
+        catalogue: Catalogue,
+        rows: Domains,
+        nn: Scores | None,
+        folds: Ints,
+        seed: int,
     ) -> tuple["EvidenceSources", dict[str, Scores]]:
         """With the evidence on the study's `rows`, from each of which its own family is hidden."""
         fitted = (Projector.fit(model.pooled(rows), catalogue, folds, model.runner.progress) for model in models)

@@ -17,10 +17,10 @@ from punt_gui.models.fusion.embedding_evidence import EvidenceSources
 from punt_gui.models.fusion.evidence import Catalogue
 from punt_gui.models.fusion.fitting import FOLDS, Fusion, example_weights, fit_fusion, folds_of
 from punt_gui.models.fusion.projector import Projector
-from punt_gui.scorers.embedding.given import embeddings_of
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.embedding.checkpoint import find_checkpoint
 from punt_gui.scorers.embedding.embeddings import FAST, Embeddings
+from punt_gui.scorers.embedding.given import embeddings_of
 from punt_gui.study.labels import Labels
 from punt_gui.study.model import DamagedModel, LanguageModel, Model, ModelArrays, StoredFusion
 from punt_gui.study.scorer_names import FUSED, check_scorer_names, scorer_title

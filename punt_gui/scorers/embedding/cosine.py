@@ -1,16 +1,14 @@
 """The scorer `esm`: the cosine of two domains' pooled embeddings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Floats
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.formats.scores.model_column import ESM
-from punt_gui.scorers.base import Domains, PairScorer, Scorer
+from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL, find_checkpoint
 from punt_gui.scorers.embedding.embeddings import FAST, READOUTS, Embeddings
 from punt_gui.scorers.vectors import CosineScorer

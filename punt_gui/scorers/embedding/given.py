@@ -1,12 +1,12 @@
 """The scorer behind `punt import --embeddings`: the cosine of vectors that the user brings."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Floats
-from punt_gui.scorers.base import Domains, PairScorer
+from punt_gui.scorers.base import Domains
 from punt_gui.scorers.vectors import CosineScorer
 from punt_gui.study.scores import Source
 
