@@ -17,7 +17,7 @@ from punt_gui.models.svm.machines import Svms
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.domain import Domain, standard_letters
 from punt_gui.scorers.registry import make_scorer
-from punt_gui.scorers.vectors import CosineScorer, Standard
+from punt_gui.scorers.vectors import CosineScorer, Standard, features_of
 from punt_gui.study.model import EMBEDDINGS, DamagedModel, Model, ModelArrays, Option, StoredClassifier
 from punt_gui.study.study import Study
 
@@ -110,7 +110,9 @@ def _classifier(
     targets = _with_features(targets, "features", stored.arrays) or targets
     if isinstance(scorer, CosineScorer) and "feature_mean" in stored.arrays:
         mean, spread = stored.arrays["feature_mean"], stored.arrays["feature_spread"]
-        _require(mean.shape == spread.shape == np.shape(targets[0].features), "its features do not fit their means")
+        _require(
+            mean.shape == spread.shape == features_of(targets[:1]).shape[1:], "its features do not fit their means"
+        )
         scorer = replace(scorer, standard=Standard(mean, spread))
     _require(all(target.has(part) for target in targets for part in scorer.needs), "a reference is missing")
     if scores.pairwise:
