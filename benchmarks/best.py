@@ -66,7 +66,7 @@ def figures(study: Study, name: str) -> list[Row]:
     top = study.ranking("fused").top.take(tests)
     probability, right = np.nan_to_num(top.scores[:, 0]), top.classes[:, 0] == study.truth[tests]
     gaps = np.bincount(np.minimum(10 * probability, 9).astype(int), probability - right)
-    rows.append(Row(f"{name}: calibration error, in ten bins of chance", np.abs(gaps).sum() / len(tests), ""))
+    rows.append(Row(f"{name}: calibration error, in ten bins of probability", np.abs(gaps).sum() / len(tests), ""))
     return rows + tuned(study, name, least)
 
 

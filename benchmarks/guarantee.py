@@ -1,4 +1,4 @@
-"""Does tuning keep its promises? Each simulated study is tuned, then judged on thousands of new families."""
+"""Does tuning keep its promises? Each simulated study is tuned, then tested on thousands of new families."""
 
 from collections.abc import Iterator
 from dataclasses import replace

@@ -66,8 +66,8 @@ def add_original_labels(parser: "argparse._ActionsContainer") -> None:
 def add_settings(parser: argparse.ArgumentParser, fields: tuple[str, ...] = tuple(_FIELDS)) -> None:
     group = parser.add_argument_group("setting")
     for field in fields:
-        kind, meaning = _FIELDS[field]
-        group.add_argument(f"--{field.replace('_', '-')}", type=kind, choices=_CHOICES.get(field), help=meaning)
+        kind, help_text = _FIELDS[field]
+        group.add_argument(f"--{field.replace('_', '-')}", type=kind, choices=_CHOICES.get(field), help=help_text)
     group.add_argument(
         "--override",
         action="append",

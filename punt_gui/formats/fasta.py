@@ -47,7 +47,7 @@ def records(source: Input, note: Note = ignore) -> Iterator[Record]:
     """An exact repeat counts once, and `note` is told. An id with two sequences, or with none, is refused."""
     seen: dict[str, tuple[int, int]] = {}
     repeats = []
-    for line, header, body in _entries(source):
+    for line, header, body in _raw_records(source):
         name, *words = header.split() or [""]
         if fault := name_fault(name) if name else "the header has no id":
             raise source.refusal(fault, line)
@@ -80,17 +80,23 @@ def is_stand_in(lines: list[str]) -> bool:
     return letters in _STAND_INS or bool(_STAND_IN_PHRASE.search(letters) or _SENTENCE.fullmatch(lines[0]))
 
 
-def _entries(source: Input) -> Iterator[tuple[int, str, list[str]]]:
-    entry: tuple[int, str, list[str]] | None = None
+class _RawRecord(NamedTuple):
+    line: int
+    header: str
+    body: list[str]
+
+
+def _raw_records(source: Input) -> Iterator[_RawRecord]:
+    record: _RawRecord | None = None
     for number, line in source.lines():
         if line[0] == ">":
-            if entry:
-                yield entry
-            entry = number, line[1:], []
+            if record:
+                yield record
+            record = _RawRecord(number, line[1:], [])
         elif line[0] not in ";#":
-            if not entry:
+            if not record:
                 raise source.refusal("this is not FASTA, where each record starts with a '>' line", number)
-            entry[2].append(line)
-    if not entry:
+            record.body.append(line)
+    if not record:
         raise source.refusal("the file is empty: it holds no FASTA record")
-    yield entry
+    yield record

@@ -19,8 +19,8 @@ class Question(PuntError):
         self.option, self.prefix, self.answers = option, prefix, answers
 
 
-def _option(meaning: str, kind: str = "", choices: tuple[str, ...] = ()) -> Any:
-    return field(default=None, metadata={"help": meaning, "kind": kind, "choices": choices})
+def _option(help_text: str, kind: str = "", choices: tuple[str, ...] = ()) -> Any:
+    return field(default=None, metadata={"help": help_text, "kind": kind, "choices": choices})
 
 
 class Option(NamedTuple):

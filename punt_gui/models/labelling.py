@@ -14,7 +14,7 @@ from punt_gui.core.progress import Note, Progress
 from punt_gui.formats.ids import join_ids
 from punt_gui.formats.labels.hierarchies import SCOP_CODE, scop_levels
 from punt_gui.formats.labels.reader import LabelSet, read_labels
-from punt_gui.formats.options import LEVELS, LabelOptions
+from punt_gui.formats.options import LabelOptions
 from punt_gui.formats.tables.cells import examples
 from punt_gui.importing.leaks import identical_sequences, shared_families
 from punt_gui.models.recipe import Recipe
@@ -45,9 +45,12 @@ def find_labels(labels: Any, domains: Domains, path: Path, options: LabelOptions
             raise PuntError(
                 f"{path}: no file has a SCOP family in its remarks; give the classes with {argument('labels')}"
             )
-        levels = np.array([scop_levels(domain.description) for domain in coded])
-        classes = levels[:, LEVELS.index(options.level or "superfamily")]
-        columns = {"id": [domain.id for domain in coded], "class": classes.tolist(), "family": levels[:, -1].tolist()}
+        codes = [scop_levels(domain.description) for domain in coded]
+        columns = {
+            "id": [domain.id for domain in coded],
+            "class": [each.at(options.level) for each in codes],
+            "family": [each.family for each in codes],
+        }
         return replace(read_labels(columns, LabelOptions(names=options.names)), name=str(path))
     return read_labels(path if labels is None else labels, options, progress)
 

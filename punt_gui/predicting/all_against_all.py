@@ -92,7 +92,7 @@ class Comparison:
             [("target", np.int32), ("score", float if isinstance(self.scorer, SearchScorer) else np.float32)]
         )
         starts, sizes = np.zeros((2, len(queries)), dtype=np.int64)
-        # Stripes come in any order, so they wait on disk.
+        # Row blocks come in any order, so they wait on disk.
         with atomic_write(path) as file, TemporaryFile(dir=self.runner.cache.subfolder()) as waiting:
             for row_block in self.row_blocks():
                 for row, scores in zip(row_block.rows, row_block.scores, strict=True):

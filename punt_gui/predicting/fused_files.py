@@ -1,4 +1,4 @@
-"""The fused model's chances for new queries, from their score files."""
+"""The fused model's probabilities for new queries, from their score files."""
 
 from collections.abc import Iterable, Mapping
 from functools import partial

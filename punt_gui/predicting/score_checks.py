@@ -67,7 +67,7 @@ def inspect_file(rule: Rule, reduced: Reduced, where: str, strict: bool = True, 
 
 def _check_scale(rule: Rule, reduced: Reduced, where: str, strict: bool) -> None:
     rule.check_range(reduced.top.scores[:, 0], where, reduced.is_named)
-    # A class table's runner-up is no chance score: a sure classifier leaves the other classes nothing.
+    # A class table's runner-up is no random score: a sure classifier leaves the other classes nothing.
     typical = rule.hit_lists.odd_runner_up(reduced.top, strict and rule.pairwise)
     if typical is not None and rule.hit_lists.usual_runner_up:
         sign = rule.confidence.scale.sign

@@ -20,7 +20,7 @@ def list_lengths(matrix: Matrix) -> Ints:
 class HitLists:
     """The defaults, for a policy that has no such record, notice only lists of one hit each.
 
-    A query's best score depends on how close its relatives are. The runner-up class's is chance, and so shows the
+    A query's best score depends on how close its relatives are. The runner-up class's is random, and so shows the
     scale. Its ranges are oriented: the middle 96%, and all.
     """
 

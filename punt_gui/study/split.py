@@ -105,7 +105,7 @@ def _by_class(ids: Strings, classes: Strings, families: Strings) -> list[Familie
 
 
 def _named(group: Families) -> list[str]:
-    """Rows with no family are never held out: their kin may be anywhere."""
+    """Rows with no family are never held out: their relatives may be anywhere."""
     return sorted(filter(None, group))
 
 

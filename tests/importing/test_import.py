@@ -54,7 +54,7 @@ def test_leaks_are_told(world, run):
     twins = world.bits | {("d0x3a_", "d0x0a_"): world.bits["d0x3a_", "d0x3a_"]}
     assert "d0x3a_ and d0x0a_" in run(nn=world.long(twins))[2]
     labels = world.table(
-        "kin.tsv", [[*row, f"{row[1]}.1" if at else "family"] for at, row in enumerate(world.label_rows)]
+        "families.tsv", [[*row, f"{row[1]}.1" if at else "family"] for at, row in enumerate(world.label_rows)]
     )
     assert "leaks families: 3 have both" in run(labels=labels, nn=world.blast())[2]
 

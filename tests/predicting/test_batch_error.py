@@ -77,7 +77,7 @@ def test_a_policy_with_no_target_keeps_its_cutoffs_and_still_gets_the_estimate(w
     assert answers.estimated_error > 0.1
 
 
-def test_one_domain_is_judged_at_the_novel_share_that_the_labels_suggest(world, policy):
+def test_one_domain_is_estimated_at_the_novel_share_that_the_labels_suggest(world, policy):
     assert good_turing_share(world.labels) == pytest.approx(100 / 2501)
     wary = replace(policy, calibration=replace(policy.calibration, expected_novel_share=0.5))
     ids, points, classes = world.batch(200, 0.5)
@@ -95,7 +95,7 @@ def test_a_close_relative_is_answered_alone_even_under_a_references_id(world, po
     assert answer.predicted == "c0"
 
 
-def test_hit_lists_cut_to_the_best_hit_are_refused_or_judged_by_that_alone(world):
+def test_hit_lists_cut_to_the_best_hit_are_refused_or_estimated_by_that_alone(world):
     ids, points, classes = world.batch(1000, 0.4)
     measured = {"goal": {"error": 0.05}}
     with_lra, plain = (

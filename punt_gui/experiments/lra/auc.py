@@ -39,7 +39,8 @@ class Trials:
     def parts(self) -> list[tuple[slice, slice]]:
         """Each task's positive and negative trials."""
         slices = [slice(*edges) for edges in pairwise(self.edges.tolist())]
-        return list(zip(slices[::2], slices[1::2], strict=True))
+        positives, negatives = slices[::2], slices[1::2]
+        return list(zip(positives, negatives, strict=True))
 
     def aucs(self, scores: Floats) -> Floats:
         return np.array([auc(scores[positive], scores[negative]) for positive, negative in self.parts])
@@ -53,6 +54,11 @@ class Sides:
     nearest: Mapping[int, Floats]
     scale: Scale
     measure: str
+
+    def plain(self, neighbours: int) -> Floats:
+        """Each trial's score by the nearest positive alone."""
+        positive, _negative = self.nearest[neighbours]
+        return positive
 
     @classmethod
     def of(
@@ -78,7 +84,9 @@ class Sides:
                     sides[side, trial] = value
         if lowest > highest:
             raise PuntError("no test row has a score against a training row of its task")
-        scale = Scale.spanning(lowest if worst is None else worst if higher else -worst, highest, higher)
+        if worst is not None:
+            lowest = worst if higher else -worst
+        scale = Scale.spanning(lowest, highest, higher)
         filled = {count: np.nan_to_num(sides, nan=scale.sign * scale.worst) for count, sides in nearest.items()}
         return cls(filled, scale, measure)
 
@@ -122,10 +130,11 @@ class Roc:
 
     def auc(self, scorer: str | None = None, neighbours: int = 1) -> Floats:
         """Each task's AUC by the plain score."""
-        key = self.sides(scorer), Settings(neighbours=neighbours).neighbours
-        if key not in self._plain:
-            self._plain[key] = self.trials.aucs(key[0].nearest[neighbours][0])
-        return self._plain[key]
+        Settings(neighbours=neighbours)  # Refuses a value out of range.
+        sides = self.sides(scorer)
+        if (sides, neighbours) not in self._plain:
+            self._plain[sides, neighbours] = self.trials.aucs(sides.plain(neighbours))
+        return self._plain[sides, neighbours]
 
     def lra(self, scorer: str | None, neighbours: int, beta: float, family: BetaFamily) -> Floats:
         """Each trial's LRA score."""
@@ -164,8 +173,9 @@ class Roc:
         return self.auc(scorer, count), self.auc_lra(scorer, count, settings.beta, settings.beta_family)
 
     def task_table(self, scorer: str | None, settings: Settings) -> Table:
-        sizes = np.diff(self.trials.edges).reshape(-1, 2).T
-        columns = (column.tolist() for column in (self.tasks.names, *sizes, *self.both(scorer, settings)))
+        positives, negatives = np.diff(self.trials.edges).reshape(-1, 2).T
+        plain, with_lra = self.both(scorer, settings)
+        columns = (column.tolist() for column in (self.tasks.names, positives, negatives, plain, with_lra))
         header = ("task", "positives", "negatives", "AUC", "with LRA")
         return Table(
             f"Each task's test rows and AUC, with {settings.neighbours}NN", header, [*zip(*columns, strict=True)]

@@ -6,7 +6,7 @@ from punt_gui.core.arrays import Floats, run_starts
 
 
 def auc(positives: Floats, negatives: Floats) -> float:
-    """The chance that a positive scores above a negative."""
+    """The probability that a positive scores above a negative."""
     ordered = np.sort(negatives)
     beaten = ordered.searchsorted(positives, "left") + ordered.searchsorted(positives, "right")
     return int(beaten.sum()) / (2 * len(positives) * len(negatives))

@@ -21,7 +21,7 @@ _BETAS = np.array([0, 0.05, *np.arange(1, 10) / 10, 0.95, 0.99, 1])
 SWEEPS: dict[BetaFamily, Floats] = {"power": _BETAS, "log": _BETAS.clip(*LOG_BETAS)}
 _RATES = Ruler("False positive rate", percent=True), Ruler("True positive rate", percent=True)
 _UNIT = np.array([0.0, 1.0])
-_DIAGONAL = Series("chance", _UNIT, _UNIT, FAINT, width=1, in_legend=False)
+_DIAGONAL = Series("random", _UNIT, _UNIT, FAINT, width=1, in_legend=False)
 
 
 class RocFigures(NamedTuple):
@@ -37,7 +37,7 @@ class RocPlots:
 
     def __init__(self, roc: Roc, scorer: str, neighbours: int, progress: Progress = silent) -> None:
         self.roc, self.scorer, self.neighbours = roc, scorer, neighbours
-        self._scores, self._plain = roc.sides(scorer).nearest[neighbours][0], roc.auc(scorer, neighbours)
+        self._scores, self._plain = roc.sides(scorer).plain(neighbours), roc.auc(scorer, neighbours)
         means, lowest = {family: np.empty(len(betas)) for family, betas in SWEEPS.items()}, self._plain.min()
         for family, betas in SWEEPS.items():
             for at, beta in enumerate(betas):

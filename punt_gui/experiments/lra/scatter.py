@@ -33,11 +33,13 @@ class Scatter:
             "s" if self._scale.higher_is_better else "d",
             measure_name(sides.measure).replace("-score", " score"),
         )
-        self._x = self._ruler(f"{letter}⁺: nearest positive ({unit})", values[0])
-        self._y = self._ruler(f"{letter}⁻: nearest negative", values[1])
+        to_positives, to_negatives = values
+        self._x = self._ruler(f"{letter}⁺: nearest positive ({unit})", to_positives)
+        self._y = self._ruler(f"{letter}⁻: nearest negative", to_negatives)
         self._title = f"Cutoffs at {FALSE_POSITIVES:.0%} false positives"
-        self._name, plain = roc.tasks.names[task], cutoff(nearest[0, negative])
-        self._plain_found = int((nearest[0, positive] > plain).sum())
+        self._name, plain_scores = roc.tasks.names[task], sides.plain(neighbours)
+        plain = cutoff(plain_scores[negative])
+        self._plain_found = int((plain_scores[positive] > plain).sum())
 
         def points(name: str, part: slice, colour: str, width: float, opacity: float) -> Series:
             x, y = self._placed(self._scale.sign * nearest[:, part])
@@ -61,7 +63,8 @@ class Scatter:
         if not self._log:
             return Ruler(label, low, high)
         powers = np.arange(np.floor(low), high)
-        places = powers[::-1][:: int(high - low) // 4 + 1][::-1]
+        stride = int(high - low) // 4 + 1
+        places = powers[(len(powers) - 1) % stride :: stride]  # The highest power is always among them.
         if high - low < 2.5:
             places = np.add.outer(powers, np.log10([1, 2, 5])).ravel()
         return Ruler(label, low, high, ticks=[(at, f"{10**at:.3g}") for at in places.tolist() if low <= at <= high])
@@ -89,4 +92,5 @@ class Scatter:
         levels = lra(
             oriented, np.full(len(oriented), scale.sign * scale.largest), scale, settings.beta, settings.beta_family
         )
-        return places[kept][:: int(scale.sign)], levels[:: int(scale.sign)]
+        places = places[kept]
+        return (places, levels) if scale.higher_is_better else (places[::-1], levels[::-1])

@@ -15,7 +15,7 @@ from punt_gui.study.split import AUTOMATIC
 from punt_gui.study.study import Study
 
 ROLES = ("unused", "positive training", "negative training", "positive test", "negative test")
-POSITIVE_TRAINING, NEGATIVE_TRAINING, POSITIVE_TEST, NEGATIVE_TEST = range(1, 5)
+UNUSED, POSITIVE_TRAINING, NEGATIVE_TRAINING, POSITIVE_TEST, NEGATIVE_TEST = range(len(ROLES))
 LEAST_TEST, LEAST_TRAINING = 5, 10  # Positives.
 MOST_STUDY_TASKS, MOST_STUDY_NEGATIVES = 200, 5000  # Beyond these, a view would grow as the square of the study.
 is_automatic = AUTOMATIC.fullmatch
@@ -39,7 +39,7 @@ class Tasks:
 
     @property
     def trained(self) -> Bools:
-        return (self.roles > 0) & ~self.tested
+        return (self.roles != UNUSED) & ~self.tested
 
     def lacking(self) -> list[str]:
         """For each task, the name of a role that no row has, or ""."""
@@ -77,10 +77,11 @@ def family_tasks(
     sizes, class_sizes = Counter(zip(classes, families, strict=True)), Counter(classes)
     chosen, rule = _large({key: (size, class_sizes[key[0]] - size) for key, size in sizes.items()})
     units = np.arange(len(ids)) if mixed else lookup(families, sorted(set(families)))
-    background = np.array([NEGATIVE_TRAINING, NEGATIVE_TEST])[deal(units, 2, seed + mixed)]  # Not the sample's order.
+    halves = deal(units, 2, seed + 1 if mixed else seed)  # Single rows must not be dealt in the sample's order.
+    background = np.where(halves == 0, NEGATIVE_TRAINING, NEGATIVE_TEST)
     pool = "all domains"
     if negatives and negatives < len(ids):
-        background[np.random.default_rng(seed).permutation(len(ids))[negatives:]] = 0
+        background[np.random.default_rng(seed).permutation(len(ids))[negatives:]] = UNUSED
         pool = f"a sample of {negatives:,} of the {len(ids):,} domains"
     pool += f", halved by {'domain' if mixed else 'family'}"
     about = f"{rule}, each held out of its class; negatives are the other folds among {pool} (seed {seed})"
@@ -108,7 +109,7 @@ def study_tasks(study: Study, truth: Truth) -> Tasks:
     about = f"{rule}, against the study's references; negatives are the other folds"
     if len(truth.ids) > MOST_STUDY_NEGATIVES:
         shuffled = np.random.default_rng(0).permutation(labels.test_rows[np.argsort(truth.id_ranks)])
-        background[shuffled[MOST_STUDY_NEGATIVES:]] = 0
+        background[shuffled[MOST_STUDY_NEGATIVES:]] = UNUSED
         about += f", tested on a sample of {MOST_STUDY_NEGATIVES:,} domains"
     return _cast(labels.ids, classes, groups, chosen, background, is_reference, about, study.tree)
 
@@ -142,7 +143,8 @@ def _cast(
     folds, roles = fold_of[class_of], np.empty((len(chosen), len(ids)), dtype=np.int8)
     for task, own, (_, group) in zip(roles, lookup((name for name, _ in chosen), names), chosen, strict=True):
         members = np.flatnonzero(class_of == own)
-        task[:] = np.where(folds == fold_of[own], 0, background)
-        task[members] = np.where(groups[members] == group, POSITIVE_TEST, may_train[members] * POSITIVE_TRAINING)
+        task[:] = np.where(folds == fold_of[own], UNUSED, background)
+        otherwise = np.where(may_train[members], POSITIVE_TRAINING, UNUSED)
+        task[members] = np.where(groups[members] == group, POSITIVE_TEST, otherwise)
     titles = strings(_title(name, group, tree) for name, group in chosen)
     return Tasks(ids, titles, roles, about).complete()

@@ -48,17 +48,21 @@ class FullCoverage:
 
     def comparisons(self) -> Table:
         """McNemar's exact test takes one decision per row, so it is made on the first repeat."""
-        from scipy.special import bdtr
-
         draws = FamilyBootstrap(self.families)
         rows = []
-        for (one, a), (other, b) in combinations(self.missed.items(), 2):
-            only = int((a[0] & ~b[0]).sum()), int((b[0] & ~a[0]).sum())
-            p = min(1.0, 2 * float(bdtr(min(only), sum(only), 0.5)))
-            change = Estimate.of_change(draws, b.mean(axis=0) - a.mean(axis=0))
+        for one, other in combinations(self.missed, 2):
+            p = _mcnemar_p(self.missed[one][0], self.missed[other][0])
+            change = Estimate.of_change(draws, self.missed[other].mean(axis=0) - self.missed[one].mean(axis=0))
             rows.append((method_name(other), method_name(one), *change, f"{p:.2g}"))
         header = ("method", "against", "change in error", "95% from", "to", "McNemar's p")
         return Table("Each pair of methods", header, rows)
+
+
+def _mcnemar_p(first_missed: Bools, second_missed: Bools) -> float:
+    from scipy.special import bdtr as binomial_cdf
+
+    only_first, only_second = int((first_missed & ~second_missed).sum()), int((second_missed & ~first_missed).sum())
+    return min(1.0, 2 * float(binomial_cdf(min(only_first, only_second), only_first + only_second, 0.5)))
 
 
 def paper_candidates(

@@ -108,7 +108,9 @@ class _ClassMap:
             return (BY_CODE, name) if self._codes_are_stable and not self._heirs[name] else (REUSED, "")
         ((commonest, count),) = votes.most_common(1)
         if len(votes) == 1:
-            return SPLIT if self._heirs[commonest] > 1 else SAME if commonest == name else RENAMED, commonest
+            if self._heirs[commonest] > 1:
+                return SPLIT, commonest
+            return SAME if commonest == name else RENAMED, commonest
         if len(own := self._by_family[name, family]) == 1:
             return JOINED, min(own)
         return (JOINED, commonest) if not own and count >= MAJORITY * votes.total() else (MERGED, "")

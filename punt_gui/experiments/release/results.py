@@ -119,14 +119,15 @@ class ReleaseResults:
         return Table("Share answered, and share of the answers that is wrong", header, rows)
 
     def error_tables(self) -> list[Table]:
-        return [self.errors(), *[self.known_errors()] * bool(self.is_novel.any()), self.answer_errors()]
+        known = [self.known_errors()] if self.is_novel.any() else []
+        return [self.errors(), *known, self.answer_errors()]
 
     def changes(self) -> Table:
         """Each method against the nearest neighbour or, if there is none, against the first."""
         draws, base = FamilyBootstrap(self.families), method_name("nn-only")
         base = base if base in self.missed else next(iter(self.missed))
         others = ((name, missed) for name, missed in self.missed.items() if name != base)
-        rows = [(name, *Estimate.of_change(draws, missed - 1.0 * self.missed[base])) for name, missed in others]
+        rows = [(name, *Estimate.of_change(draws, missed.astype(float) - self.missed[base])) for name, missed in others]
         return Table(f"Change in error against {base}", ("method", "change", "95% from", "to"), rows)
 
     def chosen(self) -> Table:
@@ -146,7 +147,7 @@ class ReleaseResults:
             for (name, colour), part in zip(_PART_COLOURS.items(), self._parts, strict=True):
                 if part.any():
                     top = bottom + float((missed & part).mean())
-                    series.append(bar(name, at - 0.3, at + 0.3, bottom, top, colour, not at))
+                    series.append(bar(name, at - 0.3, at + 0.3, bottom, top, colour, at == 0))
                     bottom = top
         x = Ruler("Method", -0.5, len(self.missed) - 0.5, ticks=list(enumerate(self.missed)))
         y = Ruler("Wrong or unanswered", 0, share_ceiling(*(each.y for each in series)), percent=True)
@@ -161,7 +162,7 @@ class ReleaseResults:
         missed = ("missed_with_svm", "missed_without_svm", "missed_novel", "missed")
         return {
             "n_test": len(self.has_svm),
-            "n_with_svm": int(self._parts[0].sum()),
+            "n_with_svm": int((self.has_svm & ~self.is_novel).sum()),
             "n_novel": int(self.is_novel.sum()),
             "methods": records(self.errors(), "method", *missed, *error),
             "known_classes": records(self.known_errors(), "method", "missed", *error),

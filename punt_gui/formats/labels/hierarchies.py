@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -36,15 +36,26 @@ class Node(NamedTuple):
 Lineage = tuple[Node, ...]  # From the top down.
 
 
+class DomainCodes(NamedTuple):
+    """A domain's code at each of the levels that can be the class, or "" where it has none."""
+
+    fold: str = ""
+    superfamily: str = ""
+    family: str = ""
+
+    def at(self, level: str | None) -> str:
+        return getattr(self, level or "superfamily")
+
+
 class ListedDomain(NamedTuple):
-    """One domain. `levels` are its fold, superfamily and family, or "" where it has none.
+    """One domain.
 
     It has a `lineage` if the list says more than the codes spell. A line that only names a group has no `id`.
     """
 
     line: int
     id: str
-    levels: tuple[str, str, str]
+    codes: DomainCodes
     sequence: str = ""
     description: str = ""
     lineage: Lineage = ()
@@ -73,9 +84,14 @@ class LineageCollector:
         return replace(tree, parents=parents, names={**tree.names, **{code: tidy_name(name) for code, name in nodes}})
 
 
-def scop_levels(code: str) -> tuple[str, str, str]:
-    parts = code.lower().split(".")
-    return ".".join(parts[:2]), ".".join(parts[:3]), ".".join(parts) if len(parts) > 3 else ""
+def scop_levels(code: str) -> DomainCodes:
+    _scop_class, fold, superfamily, *family = _prefixes(code.lower().split("."))
+    return DomainCodes(fold, superfamily, *family)
+
+
+def _prefixes(parts: Sequence[str]) -> list[str]:
+    """From a, 1 and 2: a, a.1 and a.1.2."""
+    return [".".join(parts[:depth]) for depth in range(1, len(parts) + 1)]
 
 
 def data_lines(source: Input) -> Iterator[tuple[int, str]]:
@@ -101,8 +117,8 @@ def _scop(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
     for number, line in data_lines(source):
         if not _SCOP_ROW.fullmatch(line):
             raise source.refusal("this is not a row of SCOP's dir.cla list (the file looks cut short)", number)
-        fields = line.split()
-        yield ListedDomain(number, fields[0], scop_levels(fields[3]))
+        domain, _entry, _region, code, *_ = line.split()
+        yield ListedDomain(number, domain, scop_levels(code))
 
 
 def _scop_descriptions(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
@@ -114,7 +130,7 @@ def _scop_descriptions(source: Input, options: LabelOptions) -> Iterator[ListedD
         if kind == "px":
             yield ListedDomain(number, domain, scop_levels(code))
         elif kind in _SCOP_GROUPS:
-            yield ListedDomain(number, "", ("", "", ""), lineage=(Node(code, "".join(description)),))
+            yield ListedDomain(number, "", DomainCodes(), lineage=(Node(code, "".join(description)),))
 
 
 def _scop2(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
@@ -123,7 +139,7 @@ def _scop2(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
         fields, codes = line.split(), _SCOP2_CODES.search(line)
         if len(fields) != 11 or not codes:
             raise source.refusal("this is not a row of SCOP2's scop-cla list (the file looks cut short)", number)
-        levels = codes["fold"], codes["superfamily"], codes["family"]
+        levels = DomainCodes(codes["fold"], codes["superfamily"], codes["family"])
         lineage = Node(codes["top"] or "unclassified"), *map(Node, levels)
         yield ListedDomain(number, fields[id_at], levels, lineage=lineage)
 
@@ -132,8 +148,9 @@ def _cath(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
     for number, line in data_lines(source):
         if not _CATH_ROW.fullmatch(line):
             raise source.refusal("this is not a row of CATH's domain list (the file looks cut short)", number)
-        name, *codes = line.split()
-        yield ListedDomain(number, name, (".".join(codes[:3]), ".".join(codes[:4]), ".".join(codes[:5])))
+        domain, *numbers = line.split()
+        _cath_class, _architecture, topology, superfamily, s35_cluster = _prefixes(numbers[:5])
+        yield ListedDomain(number, domain, DomainCodes(topology, superfamily, s35_cluster))
 
 
 def _fields(line: str, separator: str) -> list[str]:
@@ -166,8 +183,8 @@ def _ecod(source: Input, options: LabelOptions) -> Iterator[ListedDomain]:
             raise source.refusal("this is not a row of ECOD's domain list (the file looks cut short)", number)
         if "f_id" not in row and row.get("f_name", "") not in ("", "F_UNCLASSIFIED"):
             codes.append(row["f_name"])
-        family = ".".join(codes) if len(codes) > 3 else ""
-        levels = codes[0], ".".join(codes[:2]), family
+        x_group, h_group, _t_group, *below = _prefixes(codes)
+        levels = DomainCodes(x_group, h_group, below[-1] if below else "")
         yield ListedDomain(number, row[id_column], levels, lineage=_ecod_lineage(codes, row))
 
 
@@ -177,7 +194,7 @@ def _ecod_lineage(codes: list[str], row: dict[str, str]) -> Lineage:
         "" if _ECOD_NO_NAME.fullmatch(name := row.get(f"{level}_name", "")) else name for level in "xhtf"
     )
     names = x_name or h_name or t_name, h_name or t_name, t_name, "" if f_name == codes[-1] else f_name
-    groups = tuple(Node(".".join(codes[:depth]), name) for depth, name in enumerate(names[: len(codes)], 1))
+    groups = tuple(map(Node, _prefixes(codes), names))
     architecture = tidy_name(row.get("arch_name") or row.get("architecture_name", ""))
     return (Node(architecture), *groups) if architecture else groups
 

@@ -15,7 +15,7 @@ from punt_gui.formats.fasta import is_fasta, is_stand_in
 from punt_gui.formats.labels.class_names import with_names
 from punt_gui.formats.labels.hierarchies import Hierarchy, LineageCollector, hierarchy_of
 from punt_gui.formats.labels.table import SPLIT_NAMES, label_layout, read_label_table
-from punt_gui.formats.options import GUESS_LABELS, LEVELS, LabelOptions
+from punt_gui.formats.options import GUESS_LABELS, LabelOptions
 from punt_gui.formats.source import BAD_BYTE, Input, name_fault, open_input
 from punt_gui.formats.tables.cells import examples
 from punt_gui.formats.tables.frames import FrameLike, frame_table, is_frame
@@ -97,7 +97,7 @@ def _read_list(source: Input, hierarchy: Hierarchy, options: LabelOptions, name:
     lineages, rows = LineageCollector(), []
     for domain in hierarchy.read(source, options):
         lineages.add(domain.lineage)
-        own_class, family = domain.levels[LEVELS.index(level)], domain.levels[-1]
+        own_class, family = domain.codes.at(level), domain.codes.family
         rows.append((domain.line, domain.id, own_class, family, domain.sequence, domain.description))
     schema = {"line": pl.Int64} | dict.fromkeys(("id", "class", "family", "sequence", "description"), pl.String)
     frame = pl.DataFrame(rows, schema, orient="row")

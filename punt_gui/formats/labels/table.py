@@ -110,25 +110,7 @@ def read_label_table(table: InputTable, options: LabelOptions) -> LabelTable:
     family = find_column(names, _FAMILY) if family is None else family
     at = table.chosen(layout, options, "class_column")
     if at is None:
-        own = {None: _SUPERFAMILY, "superfamily": _SUPERFAMILY, "fold": _FOLD, "family": _FAMILY}[level]
-        found = (find_column(names, own), find_column(names, (*_SUPERFAMILY, *_CLASS)), family, plain)
-        at = next((each for each in (*found, find_column(names, _FOLD)) if each is not None), None)
-        if level == "family" and family is not None:
-            at = family
-        if at is not None and at != found[0] and level in ("fold", "family") and not _holds_scop_codes(layout, at):
-            if family is not None and _holds_scop_codes(layout, family):
-                at = family
-            elif at != family or level == "fold":
-                cause = f"it has no {level} column, nor SCOP codes to take the {level} from"
-                raise options.question("class_column", f"{table.name}: {cause}; use {options.flag('class_column')}")
-    if at is None:
-        have = (
-            f"its columns are {examples(names, 8)}"
-            if layout.has_header
-            else f"its first row is {examples(layout.body[0].cells, 8)}"
-        )
-        message = f"{table.name}: no column is called class ({have}); name one with {options.flag('class_column')}"
-        raise options.question("class_column", message)
+        at = _class_column(table, layout, options, family, plain)
     columns = {"class": at, "family": family}
     columns |= {part: find_column(names, aliases, (at,)) for part, aliases in _OTHERS.items()}
     if options.split_column is not None:
@@ -147,6 +129,34 @@ def read_label_table(table: InputTable, options: LabelOptions) -> LabelTable:
     level = level or "superfamily"
     frame = _cut_codes(table, frame, level)
     return LabelTable(frame, f"the {level} in {layout.describe(at)}", doubt, _tree(frame, level))
+
+
+def _class_column(
+    table: InputTable, layout: Layout, options: LabelOptions, family: int | None, plain: int | None
+) -> int:
+    """`family` is the column of families, and `plain` the one that can only be the class in a table with no names."""
+    names, level = layout.names, options.level
+    if level == "family" and family is not None:
+        return family
+    of_level = find_column(names, {"fold": _FOLD, "family": _FAMILY}.get(level or "", _SUPERFAMILY))
+    if of_level is not None:
+        return of_level
+    others = find_column(names, (*_SUPERFAMILY, *_CLASS)), family, plain, find_column(names, _FOLD)
+    at = next((each for each in others if each is not None), None)
+    flag = options.flag("class_column")
+    if at is None:
+        have = f"its columns are {examples(names, 8)}"
+        if not layout.has_header:
+            have = f"its first row is {examples(layout.body[0].cells, 8)}"
+        raise options.question(
+            "class_column", f"{table.name}: no column is called class ({have}); name one with {flag}"
+        )
+    if level not in ("fold", "family") or _holds_scop_codes(layout, at):
+        return at
+    if family is not None and _holds_scop_codes(layout, family):
+        return family
+    cause = f"it has no {level} column, nor SCOP codes to take the {level} from"
+    raise options.question("class_column", f"{table.name}: {cause}; use {flag}")
 
 
 def _tree(frame: pl.DataFrame, class_header: str) -> ClassTree:

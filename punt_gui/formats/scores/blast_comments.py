@@ -18,7 +18,8 @@ class Commentary:
     queries: list[str] = field(default_factory=list)
     replaced: list[tuple[int, int]] = field(default_factory=list)
     finished: bool = False
-    last_block: tuple[int, int] = (0, 0)  # The line of the last "hits found", and their number.
+    last_count_line: int = 0  # The last line that says "hits found".
+    last_count: int = 0
 
 
 def program_of(source: Input) -> Source | None:
@@ -50,6 +51,6 @@ def read_commentary(source: Input) -> Commentary:
             if text != first_fields:
                 raise source.refusal("the columns change here; search again with one -outfmt throughout", number)
         elif not said.finished:
-            said.last_block = number, int(topic.split()[0])
+            said.last_count_line, said.last_count = number, int(topic.split()[0])
     said.fields = [name.strip() for name in first_fields.split(",")] if first_fields else []
     return said

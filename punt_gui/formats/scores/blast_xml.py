@@ -132,7 +132,8 @@ class _Handler:
         raise rounds_question(str(self.source.path), LISTS_AGAIN, self.options)
 
     def flush(self) -> None:
-        if name := self.query[1]:
+        _id, name = self.query
+        if name:
             self.ready += [(name, *hit) for hit in self.kept] or [(name, None, np.nan, [np.nan, np.nan])]
 
     def take(self) -> Iterator[Hits]:

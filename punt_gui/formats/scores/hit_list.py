@@ -35,9 +35,11 @@ def read_hit_list(table: InputTable, layout: Layout, request: Request, said: Com
     reading.oriented = oriented and searched
     if not oriented:
         reading.notes.append(f"queries from {layout.describe(query)}, targets from {layout.describe(target)}")
-    if tuple(layout.names[:12]) == BLAST_COLUMNS:
+    if tuple(layout.names[: len(BLAST_COLUMNS)]) == BLAST_COLUMNS:
         reading.format = f"BLAST-style hit list ({table.format})"
-    if is_from_server := tuple(layout.names[:13]) == FOLDSEEK_SERVER_COLUMNS[:13]:
+    up_to_bits = FOLDSEEK_SERVER_COLUMNS.index("bits") + 1
+    is_from_server = tuple(layout.names[:up_to_bits]) == FOLDSEEK_SERVER_COLUMNS[:up_to_bits]
+    if is_from_server:
         reading.format = f"hit list of Foldseek's web server ({table.format})"
     if key(layout.names[score]) == "evalue" and kinds[score] in _FOLDSEEK_MODES:
         reading.notes.append(f"this is Foldseek's {_FOLDSEEK_MODES[kinds[score]]}")
@@ -63,17 +65,18 @@ def read_hit_list(table: InputTable, layout: Layout, request: Request, said: Com
         for piece in table.pick(layout, [query, target, *model.places], numbers):
             model.check(piece)
             ranges = piece.numbers[:, 1:] if ends else None
-            hits = Hits(piece.texts[0], piece.texts[1], piece.numbers[:, 0], piece.lines, ranges)
+            queries, targets, *_ = piece.texts
+            hits = Hits(queries, targets, piece.numbers[:, 0], piece.lines, ranges)
             if is_from_server:  # It gives each target's whole header.
                 hits = hits._replace(targets=hits.targets.str.replace(r"\s.*", ""))
-            in_last_block += int((piece.lines > said.last_block[0]).sum()) if said else 0
+            in_last_block += int((piece.lines > said.last_count_line).sum()) if said else 0
             if mirror is not None:
                 yield from _both_ways(hits, piece.numbers[:, 1], request)
             else:
                 yield _without_blanks(hits.take(outside(piece.lines, edges)) if len(edges) else hits)
-        if said and not said.finished and in_last_block < said.last_block[1]:
-            cause = f"{said.last_block[1]} hits are announced and {in_last_block} follow (the file looks cut short)"
-            raise table.refusal(cause, said.last_block[0])
+        if said and not said.finished and in_last_block < said.last_count:
+            cause = f"{said.last_count} hits are announced and {in_last_block} follow (the file looks cut short)"
+            raise table.refusal(cause, said.last_count_line)
         if isinstance(rounds, UnmarkedRounds):
             rounds.check_rest()
         if searched and isinstance(table, TextTable) and not table.source.ends_in_newline:

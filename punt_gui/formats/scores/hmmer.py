@@ -31,8 +31,10 @@ def column_names(source: Input) -> list[str] | None:
         if words and words[0][0] != "#":
             for names in (_DOMAINS, _SEQUENCES):
                 accession = names.index("query accession")
-                kinds = [is_number(word) for word in words[accession : len(names)]]
-                if kinds == [False] + [True] * (len(names) - accession - 1) and "-" in (words[1], words[accession]):
+                if len(words) < len(names) or is_number(words[accession]):
+                    continue
+                lacks_an_accession = "-" in (words[names.index("target accession")], words[accession])
+                if lacks_an_accession and all(map(is_number, words[accession + 1 : len(names)])):
                     return names
             break
     return None
@@ -67,12 +69,14 @@ def read_hmmer(source: Input, request: Request) -> Reading:
     def parts() -> Iterator[Hits]:
         for piece in table.pick(layout, [query, target], [score, *ends]):
             ranges = piece.numbers[:, 1:] if ends else None
-            yield Hits(piece.texts[0], piece.texts[1], piece.numbers[:, 0], piece.lines, ranges)
+            queries, targets = piece.texts
+            yield Hits(queries, targets, piece.numbers[:, 0], piece.lines, ranges)
 
     kind = "HMMER domain table" if names is _DOMAINS else "HMMER table"
     measure = "bits" if names[score].endswith("score") else "evalue" if names[score].endswith("value") else ""
     reading = Reading(table.name, kind, layout.describe(score), parts(), measure, oriented="Program" in said)
     reading.source = Source(said.get("Program", "HMMER"), said.get("Version", ""))
-    if source.first_line.startswith("#") and (not trailer or trailer[-1][0].strip() != "[ok]"):
+    topics = [topic.strip() for topic, _, _ in trailer]
+    if source.first_line.startswith("#") and topics[-1:] != ["[ok]"]:
         reading.warnings.append("it lacks HMMER's closing line, so the search may have been cut short")
     return reading

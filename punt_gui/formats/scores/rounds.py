@@ -104,13 +104,14 @@ class UnmarkedRounds:
         self._table, self._layout, self._sides, self._options = table, layout, sides, options
         aliases = (("evalue",), ("bitscore", "bits"), *((name,) for name in _SPAN))
         self._columns = [find_column(layout.names, names) for names in aliases]
+        self._has_evalues = find_column(layout.names, ["evalue"]) is not None
         self._settled = True
         self.replaced: list[tuple[int, int]] = []
         if options.rounds == "best":
             return
         if options.rounds == "last" or self._says_converged:
             self.replaced = self._find()
-        elif self._columns[0] is not None and self._seems_iterated():
+        elif self._has_evalues and self._seems_iterated():
             if not self._markers():
                 raise self._question(LISTS_AGAIN)
             self.replaced = self._find()
@@ -157,7 +158,7 @@ class UnmarkedRounds:
         return any(_searches_again(*two) for rounds in queries for two in pairwise(rounds))
 
     def _find(self) -> list[tuple[int, int]]:
-        if self._columns[0] is None:
+        if not self._has_evalues:
             cause = "PSI-BLAST's rounds cannot be told apart without E-values; use -outfmt 7"
             best = self._options.flag("rounds", "best")
             raise self._options.question("rounds", f"{self._table.name}: {cause}, or {best}")
@@ -165,10 +166,11 @@ class UnmarkedRounds:
         replaced, odd_lines, marked = [], [], 0
         for (_, passed), group in groupby(self._alignments(), lambda hit: (hit.query, bisect(markers, hit.line))):
             rounds = _rounds(group)
+            first_lines = [hits[0].line for hits in rounds]
             if len(rounds) > 1:
-                replaced.append((rounds[0][0].line, rounds[-1][0].line))
+                replaced.append((first_lines[0], first_lines[-1]))
             if passed > marked + 1 or not all(starmap(_follows, pairwise(rounds))):
-                odd_lines.append(rounds[0][0].line)
+                odd_lines.append(first_lines[0])
             marked = passed
         if self._options.rounds is None and len(odd_lines) > _ODD_SHARE * len(replaced):
             raise self._question(f"it is PSI-BLAST's, but from line {odd_lines[0]} it is out of PSI-BLAST's order")

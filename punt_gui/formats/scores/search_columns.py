@@ -19,8 +19,13 @@ FOLDSEEK_SERVER_COLUMNS = (
     "evalue", "bits", "qlen", "tlen", "qaln", "taln", "tca", "tseq", "taxid", "taxname",
 )  # fmt: skip
 USALIGN_COLUMNS = ("PDBchain1", "PDBchain2", "TM1", "TM2", "RMSD", "ID1", "ID2", "IDali", "L1", "L2", "Lali")
+_BLAST = {name: at for at, name in enumerate(BLAST_COLUMNS)}
+_SERVER = {name: at for at, name in enumerate(FOLDSEEK_SERVER_COLUMNS)}
+_USALIGN = {name: at for at, name in enumerate(USALIGN_COLUMNS)}
 UNDEFINED_BITS = -(2**31)  # Foldseek's bit score where it could not compute one.
 _SAMPLE_HITS = 600
+_FEW_HITS = 20
+_CLEAR_AGREEMENT = 0.3
 
 _PROGRAMS_KINDS = ("evalue", "tm-score", "lol-score")
 EvalueKind = Literal["evalue", "tm-score", "lol-score", "similarity", ""]
@@ -72,45 +77,62 @@ def _evalue_kind(sample: _Sample, evalue_column: int, bits_column: int) -> Evalu
     evalues, bits = sample[evalue_column], sample[bits_column]
     given = np.isfinite(evalues) & np.isfinite(bits)
     evalues, bits, queries = evalues[given], bits[given], sample.queries[given]
-    if not _mostly(evalues >= 0) or ((bits > 0) & (bits < 0.05)).any():  # Such bits would be E-values.
+    bits_look_like_evalues = ((bits > 0) & (bits < 0.05)).any()
+    if not _mostly(evalues >= 0) or bits_look_like_evalues:
         return ""
     if not (evalues.any() and bits.any()):
         return "evalue"
     agreement = _agreement(evalues, bits, queries)
-    if agreement >= 0 and _are_whole(bits).all() and not ((evalues > 0) & (evalues < 1e-3)).any():
+    has_tiny_evalues = ((evalues > 0) & (evalues < 1e-3)).any()
+    if agreement >= 0 and _are_whole(bits).all() and not has_tiny_evalues:
         is_near = np.median(np.abs(bits - 100 * evalues)) < (15 if agreement == 0 else 30)
         if is_near and evalues.max() <= 1.001 and bits.max() <= 100:
             return "tm-score"
-        is_ranked_by_it = (np.diff(evalues)[np.diff(queries) == 0] <= 0).all() and (np.diff(queries) == 0).any()
+        steps_within_queries = np.diff(evalues)[np.diff(queries) == 0]
+        is_ranked_by_it = len(steps_within_queries) and (steps_within_queries <= 0).all()
         if agreement > 0 and is_ranked_by_it:
             return "lol-score"
-    if agreement > 0.3 and len(bits) > 20:
+    if len(bits) <= _FEW_HITS:
+        return "evalue" if agreement <= 0 else ""
+    if agreement > _CLEAR_AGREEMENT:
         return "similarity"
-    return "evalue" if agreement <= (-0.3 if len(bits) > 20 else 0) else ""
+    return "evalue" if agreement <= -_CLEAR_AGREEMENT else ""
 
 
 def _has_alignment_columns(sample: _Sample) -> bool:
     """Whether columns 3 to 10 are the usual identity, counts and positions."""
-    identity, length, mismatches, *others = (sample[at] for at in range(2, 10))
+    identity, length, mismatches = (sample[_BLAST[name]] for name in ("pident", "length", "mismatch"))
+    others = [sample[_BLAST[name]] for name in ("gapopen", "qstart", "qend", "sstart", "send")]
     are_counts = _are_whole(np.array([length, mismatches, *others])).all(axis=0)
     return _mostly((identity >= 0) & (identity <= 100) & are_counts & (mismatches <= length))
 
 
 def likely_scores(layout: Layout, columns: list[int]) -> list[int]:
     """Of a table with no header, those columns that are not plainly an alignment's identity, counts or positions."""
-    later = [at for at in columns if at >= 10]
+    later = [at for at in columns if at >= _BLAST["evalue"]]
     return later if later and _has_alignment_columns(_Sample(layout)) else columns
 
 
 def _is_from_foldseek_s_server(sample: _Sample, width: int) -> bool:
     """Its table has a probability before the E-value, so that the bits are in column 13."""
-    probability, evalues, bits = sample[10], sample[11], sample[12]
-    if not _mostly(~(probability < 0) & ~(probability > 1) & (evalues >= 0) & (_are_whole(bits) | np.isnan(bits))):
+
+    def column(name: str) -> Floats:
+        return sample[_SERVER[name]]
+
+    probability, evalues, bits = column("prob"), column("evalue"), column("bits")
+    is_probability = ~(probability < 0) & ~(probability > 1)  # Or no number at all.
+    if not _mostly(is_probability & (evalues >= 0) & (_are_whole(bits) | np.isnan(bits))):
         return False
-    if width < 19:  # The long columns of alignments and coordinates may have been cut off.
+    if width <= _SERVER["tseq"]:  # The long columns of alignments and coordinates may have been cut off.
         return bool(((evalues > 0) & (evalues < 0.05)).any() and np.isfinite(bits).any())
-    has_lengths = (sample[13] >= sample[7]) & (sample[14] >= sample[9])
-    return _mostly(has_lengths & np.isnan(sample[15]) & np.isnan(sample[16]))
+    has_lengths = (column("qlen") >= column("qend")) & (column("tlen") >= column("tend"))
+    has_alignments = np.isnan(column("qaln")) & np.isnan(column("taln"))
+    return _mostly(has_lengths & has_alignments)
+
+
+def _has_blast_s_scores(sample: _Sample) -> bool:
+    evalue, bits = _BLAST["evalue"], _BLAST["bitscore"]
+    return _mostly(sample[evalue] >= 0) and _evalue_kind(sample, evalue, bits) in _PROGRAMS_KINDS
 
 
 def with_standard_names(layout: Layout) -> Layout:
@@ -119,12 +141,13 @@ def with_standard_names(layout: Layout) -> Layout:
     names: tuple[str, ...] = ()
     if width >= len(BLAST_COLUMNS) and _has_alignment_columns(sample):
         is_from_server = width > len(BLAST_COLUMNS) and _is_from_foldseek_s_server(sample, width)
-        if is_from_server and _evalue_kind(sample, 11, 12) in _PROGRAMS_KINDS:
+        if is_from_server and _evalue_kind(sample, _SERVER["evalue"], _SERVER["bits"]) in _PROGRAMS_KINDS:
             names = FOLDSEEK_SERVER_COLUMNS[:width]
-        elif _mostly(sample[10] >= 0) and _evalue_kind(sample, 10, 11) in _PROGRAMS_KINDS:
+        elif _has_blast_s_scores(sample):
             names = BLAST_COLUMNS
     elif width == len(USALIGN_COLUMNS):
-        shares, lengths = (np.array([sample[at] for at in columns]) for columns in ((2, 3, 5, 6, 7), (8, 9, 10)))
+        shares = np.array([sample[_USALIGN[name]] for name in ("TM1", "TM2", "ID1", "ID2", "IDali")])
+        lengths = np.array([sample[_USALIGN[name]] for name in ("L1", "L2", "Lali")])
         if shares.size and ((shares >= 0) & (shares <= 1)).all() and _are_whole(lengths).all():
             names = USALIGN_COLUMNS
     return replace(layout, names=[*names, *layout.names[len(names) :]])

@@ -8,7 +8,7 @@ from punt_gui.formats.tables.table import ID_NAMES, Layout
 
 # What R, pandas, Polars and spreadsheets call a column of row numbers, and columns that nobody has named.
 _ROW_NUMBER_NAMES = frozenset(("index", "unnamed0", "level0", "x", "1", "row", "no", "n", "rowid", "rownumber"))
-_UNNAMED = re.compile(r"(v|x|col|column|field|)([01])")
+_UNNAMED = re.compile(r"(?P<stem>v|x|col|column|field|)(?P<start>[01])")
 _ID_TITLE = re.compile(r".+ (id|name|identifier|accession)s?")
 _COLUMN_TITLE = re.compile(r"x|queries|classes|(.+ )?(value|protein|domain|sequence|gene|target|class|label|code)s?")
 
@@ -30,9 +30,10 @@ def _columns(layout: Layout) -> list[tuple[str, list[str]]]:
 
 def _are_unnamed(columns: Sequence[tuple[str, list[str]]]) -> bool:
     """Whether the columns are called V1, V2 and so on, or 0, 1 and so on, and the rows below are not."""
-    if not (first := _UNNAMED.fullmatch(key(columns[0][0]))):
+    corner, _ = columns[0]
+    if not (first := _UNNAMED.fullmatch(key(corner))):
         return False
-    stem, start = first[1], int(first[2])
+    stem, start = first["stem"], int(first["start"])
     if [key(top) for top, _ in columns] != [f"{stem}{start + at}" for at in range(len(columns))]:
         return False
     return any(below and not any(re.fullmatch(rf"{stem}\d+", key(cell)) for cell in below) for _, below in columns)

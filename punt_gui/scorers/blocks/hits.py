@@ -27,12 +27,17 @@ def best_columns(scores: Floats, higher_is_better: bool, keep: int | None, class
         near = np.flatnonzero(costs <= (np.inf if np.isnan(bound) else bound))
         best = near[np.argsort(costs[near], kind="stable")]
         if classes is not None:
-            order = np.argsort(classes[best], kind="stable")
-            starts = run_starts(classes[best[order]])
-            place = np.arange(len(best)) - np.repeat(starts, np.diff(starts, append=len(best)))
-            best = best[np.sort(order[place < PER_CLASS])]
+            best = best[_first_of_each_class(classes[best])]
         if len(best) >= keep or np.isnan(bound):
             return best[:keep]
+
+
+def _first_of_each_class(classes: Ints) -> Ints:
+    """The positions of each class's first `PER_CLASS` entries, in order."""
+    by_class = np.argsort(classes, kind="stable")
+    starts = run_starts(classes[by_class])
+    place_in_class = np.arange(len(classes)) - np.repeat(starts, np.diff(starts, append=len(classes)))
+    return np.sort(by_class[place_in_class < PER_CLASS])
 
 
 def best_hits(

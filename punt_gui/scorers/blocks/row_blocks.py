@@ -85,7 +85,8 @@ def _searched(
     for rows, hits in searches(scorer, queries, database, runner):
         scores = np.full((len(rows), len(targets)), np.nan)
         columns = target_of[hits["column"]]
-        scores[hits["row"][columns >= 0], columns[columns >= 0]] = hits["value"][columns >= 0]
+        wanted = columns >= 0
+        scores[hits["row"][wanted], columns[wanted]] = hits["value"][wanted]
         yield RowBlock(rows, scores)
 
 

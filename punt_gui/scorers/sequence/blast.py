@@ -55,4 +55,5 @@ class Blast(SearchScorer):
                 *("-max_target_seqs", MAX_HITS, "-outfmt", "7 qseqid sseqid bitscore"),
                 folder=folder,
             )
-        return hit_arrays((hit for hit in last_round(report) if float(hit[2]) >= LOWEST_BITS), higher_is_better=True)
+        hits = ((query, target, bits) for query, target, bits in last_round(report) if float(bits) >= LOWEST_BITS)
+        return hit_arrays(hits, higher_is_better=True)

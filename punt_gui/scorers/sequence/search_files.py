@@ -25,9 +25,10 @@ def search_folder(queries: Domains, database: Domains) -> Iterator[Path]:
 def hit_arrays(hits: Iterable[Sequence[str]], higher_is_better: bool) -> Arrays:
     """From (query, target, score) as printed, the best score of each pair."""
     table = np.array([(int(query[1:]), int(target[1:]), float(score)) for query, target, score in hits]).reshape(-1, 3)
-    rows, columns = table[:, :2].T.astype(np.int32)
+    queries, targets, scores = table.T
+    rows, columns = queries.astype(np.int32), targets.astype(np.int32)
     n_rows = int(rows.max(initial=0)) + 1
-    best = Sparse.from_cells(Cells(rows, columns, table[:, 2]), n_rows, higher_is_better)
+    best = Sparse.from_cells(Cells(rows, columns, scores), n_rows, higher_is_better)
     return cells_of(best, 0, n_rows)._asdict()
 
 
