@@ -33,5 +33,5 @@ def run(args: argparse.Namespace) -> None:
     for path, policy in zip(args.policies, policies, strict=True):
         print(f"{path}: {headline(evaluate_policy(opened.study, policy, opened.curation.corrections))}")
     print(f"They differ on {len(table.rows):,} test domains.")
-    for change, count in Counter(row[-1] for row in table.rows).most_common():
+    for change, count in Counter(row[table.header.index("change")] for row in table.rows).most_common():
         print(f"  {change}: {count:,}")

@@ -330,7 +330,7 @@ def compare_policies(
     Returns
     -------
     Table
-        Its `rows` have the id, the class, each policy's answer, and what the second makes of the first's result.
+        Its `rows` have the id, the class, each policy's answer, the change in the result, and the class's name.
     """
     study, truth = study.corrected(corrections), Truth.of(study, corrections)
     a, b = (predict_test_rows(study, policy).outcome(truth).decisions for policy in (first, second))
@@ -338,5 +338,8 @@ def compare_policies(
     rows = np.flatnonzero(a.predicted != b.predicted)
     before, after = (STATE_NAMES[each.state[rows]] for each in (a, b))
     classes = [names[codes[rows]] for codes in (truth.classes, a.predicted, b.predicted)]
-    columns = truth.ids[rows], *classes, before + " → " + after
-    return Table("Differences", ("id", "class", "first", "second", "change"), list(zip(*columns, strict=True)))
+    class_names = [truth.tree.name(code) for code in truth.names[truth.classes[rows]]]
+    columns = truth.ids[rows], *classes, before + " → " + after, class_names
+    return Table(
+        "Differences", ("id", "class", "first", "second", "change", "class_name"), list(zip(*columns, strict=True))
+    )
