@@ -13,9 +13,11 @@ from punt_gui.experiments.lra.plots import roc_results
 from punt_gui.experiments.lra.sources import has_neighbours, study_roc
 from punt_gui.experiments.punting.full_coverage import full_coverage
 from punt_gui.experiments.release.results import Answers, is_release, release_results
-from punt_gui.exploring.plots import COVERAGE, error_plot, error_ruler, flow_plot, share_plot
+from punt_gui.exploring.flow import flow_plot
+from punt_gui.exploring.opening import opening_settings
+from punt_gui.exploring.plots import COVERAGE, error_plot, error_ruler, share_plot
 from punt_gui.exploring.summary import KIND_NAMES
-from punt_gui.exploring.surface import RiskCoverageSurface, opening_settings, without_rho
+from punt_gui.exploring.surface import RiskCoverageSurface, without_rho
 from punt_gui.exploring.uncertainty import area_table, uncertainty
 from punt_gui.plotting.figure import INK, LOOKS, RIGHT, WRONG, Figure, Ruler, Series, method_look, share_ceiling
 from punt_gui.plotting.table import Table

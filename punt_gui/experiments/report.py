@@ -12,9 +12,12 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap
 from punt_gui.core.version import __version__
 from punt_gui.experiments.registry import EXPERIMENTS, Result
-from punt_gui.exploring.plots import error_plot, flow_plot, heat_map, share_plot
+from punt_gui.exploring.flow import flow_plot
+from punt_gui.exploring.heat_map import heat_map
+from punt_gui.exploring.opening import opening_settings
+from punt_gui.exploring.plots import error_plot, share_plot
 from punt_gui.exploring.summary import command_line, describe_settings, details, headline, study_facts
-from punt_gui.exploring.surface import RiskCoverageSurface, opening_settings
+from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.exploring.uncertainty import families_under_test, uncertainty
 from punt_gui.inspection.confusions import Confusions, kinds_of_mistake
 from punt_gui.inspection.selection import Inspection, Selection

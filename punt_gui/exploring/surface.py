@@ -208,19 +208,3 @@ class RiskCoverageSurface:
 def without_rho(settings: Settings) -> Settings:
     """With the default stages and ρ, so that only what shapes a surface is left to differ."""
     return replace(settings, stages=Settings().stages, rho=())
-
-
-def opening_settings(study: Study, progress: Progress = silent) -> Settings:
-    """A setting at which some rows go unanswered and each scorer visibly takes part. No label has a say in it."""
-    truth, ways = Truth.of(study), directions(study)[:2]
-    for start in (Settings(), Settings(thresholds="single")):  # Cutoffs per class may leave ρ too little to do.
-        surface = RiskCoverageSurface(study, start, truth, progress=progress)
-        floors = [surface.least_coverage(way) for way in ways]
-        if floors[0] < 0.6:
-            break
-    choices = [
-        surface.nearest(Settings(way, start.thresholds), max(0.6, floor + (1 - floor) / 4), "share", 0.35)
-        for way, floor in zip(ways, floors, strict=True)
-    ]
-    shared = (each for each in choices if 0.2 < (surface.outcome(each).share_of(study.share_scorer) or 0) < 0.8)
-    return next(shared, choices[0])

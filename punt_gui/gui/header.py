@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.widgets.buttons import ComboBox, icon_button
+from punt_gui.gui.widgets.buttons import ComboBox, icon_button, shortened
 from punt_gui.gui.widgets.layout import row
 from punt_gui.gui.widgets.text import as_tip, plain_label
 from punt_gui.study.store.bundled import bundled_studies
@@ -30,8 +30,7 @@ class Header(QWidget):
     def _display(self) -> None:
         session, study = self._controller.session, self._controller.session.study
         studies: dict[Path | None, str] = {path: name for name, path in bundled_studies().items()}
-        name = session.name if len(session.name) <= _LONGEST_NAME else f"{session.name[: _LONGEST_NAME - 1]}…"
-        self.study.offer(studies | {session.path: name})
+        self.study.offer(studies | {session.path: shortened(session.name, _LONGEST_NAME)})
         self.study.display(session.path)
         size = f"{len(study.labels):,} domains in {len(study.classes):,} classes"
         self.study.setToolTip(as_tip(f"{study.title or session.name}\n{size}"))

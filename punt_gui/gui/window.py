@@ -15,6 +15,7 @@ from punt_gui.gui.header import Header
 from punt_gui.gui.jobs.worker import stop_workers
 from punt_gui.gui.menus import Menus
 from punt_gui.gui.rail import Rail
+from punt_gui.gui.teaching.presentation import MAGNIFICATION, Presentation
 from punt_gui.gui.teaching.sandbox import sandbox_session
 from punt_gui.gui.teaching.tour import TourBar
 from punt_gui.gui.theme import GAP, PAD, apply_theme, system_theme
@@ -45,6 +46,9 @@ class Window(QMainWindow):
         self.views, self.tour = ViewStack(controller), TourBar(controller, self)
         self._lay_out()
         self.explore = cast(ExploreView, self.views.bring_up("Explore"))
+        frame = self.menuBar(), self.rail, self.header, self.statusBar()
+        self.presentation = Presentation(self, controller, self.tour, frame)
+        self.presentation.turned.connect(self._present)
         self._fill_menus()
         self.views.currentChanged.connect(self._show_view)
         controller.told.connect(self.statusBar().showMessage)
@@ -69,16 +73,20 @@ class Window(QMainWindow):
     def _fill_menus(self) -> None:
         menus = self.menus
         for number, entry in enumerate(VIEWS, 1):
-            menus.add(menus.view, f"&{entry.title}", partial(self.views.bring_up, entry.title), f"Ctrl+{number}")
+            menus.add(
+                menus.view, f"&{entry.title}", partial(self.controller.view_wanted.emit, entry.title), f"Ctrl+{number}"
+            )
         menus.view.addSeparator()
         dark = menus.add_switch(menus.view, "&Dark theme", lambda on: self.set_theme("dark" if on else "light"))
         dark.setChecked(self.theme == "dark")
         menus.add(menus.teach, "Guided &tour", self.tour.start, "F1")
         menus.add(menus.teach, "&Sandbox with simulated scores", partial(self.opener.open_session, sandbox_session))
-        menus.add_switch(menus.teach, "&Presentation mode", self.present, "F5")
+        menus.add_switch(menus.teach, "&Presentation mode", self.presentation.turn, "F5")
         menus.add(menus.teach, "Play &or stop the sweep", self.explore.sidebar.player.play.click, "F6")
 
     def _show_view(self, place: int) -> None:
+        if place:
+            self.presentation.turn(False)
         self.rail.display(place)
         self.header.purpose.setText(VIEWS[place].purpose)
 
@@ -101,11 +109,17 @@ class Window(QMainWindow):
         self.theme = name
         self.menus.actions["Dark theme"].setChecked(name == "dark")
         prefer_theme(name)
-        apply_theme(self, name)
+        self._dress()
 
-    def present(self, on: bool) -> None:
-        self.views.bring_up("Explore")
-        apply_theme(self, self.theme, 1.5 if on else 1)
+    def _dress(self) -> None:
+        apply_theme(self, self.theme, MAGNIFICATION if self.presentation.on else 1)
+
+    def _present(self, on: bool) -> None:
+        self.menus.actions["Presentation mode"].setChecked(on)
+        if on:
+            self.views.bring_up("Explore")
+        self.explore.present(on)
+        self._dress()
 
     def open_study(self, name: str | Path) -> None:
         self.opener.open_study(name)

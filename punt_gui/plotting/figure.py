@@ -1,6 +1,6 @@
 """A plot as plain data. The window draws it live; `drawing` draws it for files and reports."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
@@ -52,7 +52,6 @@ class Series:
     in_legend: bool = True
     extra: Mapping[str, np.ndarray] = field(default_factory=dict)
     live: bool = False  # It moves while the others stay, and is drawn over them.
-    shown: bool = True  # Otherwise it waits in the window's legend until the user turns it on.
     follows: str = ""  # The name of the series with which it is shown and hidden.
 
 
@@ -134,6 +133,7 @@ class Figure:
     heat: Heat | None = None
     caption: str = ""
     numbers: Sequence[Sequence[Any]] = ()  # A header and rows, where the series are no more than a drawing.
+    hidden: Collection[str] = ()  # The names of series that wait in the window's legend until they are turned on.
 
     def describe(self, x: float, y: float, reach_x: float, reach_y: float) -> str:
         """The figures of the cell at a place, or of the nearest point within reach of it; "" if there is none.

@@ -1,6 +1,7 @@
 """One open study, and all that the user has done to it."""
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -8,12 +9,14 @@ from typing import Any
 from punt_gui.core.arrays import Ints, Strings, lookup
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
-from punt_gui.exploring.surface import RiskCoverageSurface, opening_settings
+from punt_gui.exploring.opening import open_surface
+from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.exploring.uncertainty import Uncertainty
 from punt_gui.inspection.selection import Inspection, Search, Selection
 from punt_gui.plotting.figure import Series
 from punt_gui.session.attachment import attach
 from punt_gui.session.history import History
+from punt_gui.session.tour import Step
 from punt_gui.study.curation import Curation
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy
@@ -24,6 +27,7 @@ from punt_gui.study.study import Study
 from punt_gui.study.tuned import Tuned
 from punt_gui.tuning.calibrating import make_policy
 from punt_gui.tuning.search import Tuning
+from punt_gui.tuning.tuned_figures import TunedFigures
 
 MOST_PINS = 10
 QUICK_ROWS = 30_000  # Up to this size, a new surface takes less than a frame.
@@ -87,12 +91,15 @@ class Session:
             curation = self.notes.load() if self.notes else curation
         except PuntError as error:
             self.problem = f"{error}. It is left as it is, so new notes cannot be saved until it is mended or moved."
-        saved = start or curation.settings
+        saved, surface, truth = start or curation.settings, None, Truth.of(study, curation.corrections)
         if saved is None or not saved.fits(study):
-            saved = replace(opening_settings(study, progress), overrides=saved.overrides if saved else ())
+            opening, surface = open_surface(study, truth, progress)
+            saved = replace(opening, overrides=saved.overrides if saved else ())
         self.history = History(replace(curation, settings=saved))
         self._saved = self._drawn = self.curation
         self._own_settings: Settings | None = None  # The user's, during a detour.
+        self.tour_step: Step | None = None
+        self._tuned_figures: tuple[object, TunedFigures | None] = None, None
         self.selection = Selection()
         self.domain: int | None = 0 if len(study.labels.test_rows) else None
         self.balanced = False
@@ -103,7 +110,7 @@ class Session:
         self.compared: ComparedAnswers | None = None  # They stand in for "before".
         self._before: Ints | None = None
         self._search = Search()
-        self.surface = RiskCoverageSurface(study, saved, Truth.of(study, curation.corrections), progress=progress)
+        self.surface = RiskCoverageSurface(study, saved, truth, previous=surface, progress=progress)
         self._outcome = self.surface.outcome(saved)
 
     @classmethod
@@ -186,6 +193,18 @@ class Session:
     def take_tuning(self, tuning: Tuning) -> None:
         self.edit(settings=tuning.settings, tuned=Tuned.of(self.corrected_study, tuning.settings, tuning.to_json()))
 
+    def tuned_figures(self) -> TunedFigures | None:
+        """What tuning measured, if it chose the present setting on the present labels."""
+        curation, settings = self.curation, self.settings
+        if curation.tuned is None:
+            return None
+        if self._tuned_figures[0] != (basis := (curation.tuned, settings, curation.corrections)):
+            figures = None
+            with suppress(PuntError):  # Notes that were edited by hand may hold anything there.
+                figures = TunedFigures.read(curation.tuned_figures(self.study, settings) or {}, self.name)
+            self._tuned_figures = basis, figures
+        return self._tuned_figures[1]
+
     def policy_work(self) -> Callable[[Progress], Policy]:
         """Work for any thread that gives the chosen setting's policy, with tuning's figures if it chose it."""
         settings, curation = self.chosen_settings, self.curation
@@ -259,7 +278,7 @@ class Session:
 
     def end_detour(self) -> None:
         self.edit(settings=self._lasting_settings)
-        self._own_settings = None
+        self._own_settings = self.tour_step = None
 
     @property
     def _lasting_settings(self) -> Settings:

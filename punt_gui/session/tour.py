@@ -1,6 +1,7 @@
 """The guided tour's steps, with their figures worked out for one study."""
 
 import tomllib
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -8,9 +9,12 @@ import numpy as np
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.sweep import risk_coverage_area
+from punt_gui.exploring.plots import pinned_curve
 from punt_gui.exploring.surface import Curve, RiskCoverageSurface
 from punt_gui.exploring.uncertainty import uncertainty
+from punt_gui.plotting.figure import Series
 from punt_gui.plotting.table import percent
+from punt_gui.study.methods import Direction
 from punt_gui.study.outcome import Truth, class_has_svm
 from punt_gui.study.settings import Settings
 from punt_gui.study.store.bundled import RESOURCES
@@ -22,23 +26,38 @@ class Step(NamedTuple):
     text: str
     settings: Settings
     points_at: str
+    curves: tuple[Direction, ...]  # The methods that are drawn.
+    before: tuple[Series, ...]  # The curve of the step before, if this one is to be compared with it.
+
+
+def can_tour(study: Study) -> bool:
+    return bool(study.nn and study.svm and len(study.labels.test_rows))
 
 
 def plan_tour(study: Study, truth: Truth, progress: Progress = silent) -> list[Step]:
-    if not (study.nn and study.svm and len(truth.ids)):
+    if not can_tour(study):
         raise PuntError("The tour needs a study with both scorers and with test domains, such as a bundled one.")
     surface = RiskCoverageSurface(study, Settings(), truth, progress=progress)
     facts = _study_facts(surface) | _frontier_facts(surface, progress)
     steps: list[Step] = []
     for entry in tomllib.loads((RESOURCES / "tour.toml").read_text("utf-8"))["step"]:
         settings = Settings(**entry["settings"])
+        if not settings.fits(study):
+            continue
+        before = (_before(surface, steps[-1].settings),) if entry.get("keeps_before") else ()
         surface = RiskCoverageSurface(study, settings, truth, previous=surface, progress=progress)
         settings = _placed(surface, settings, entry.get("first_coverage"), entry.get("coverage"))
         outcome = surface.outcome(settings)
         now = {"coverage": percent(outcome.coverage), "error": percent(outcome.error)}
-        steps.append(Step(entry["title"], entry["text"].format(**facts, **now), settings, entry["points_at"]))
-        facts |= {f"{when}_{name}": now[name] for name in now for when in ("last", "first")[: 1 + (len(steps) == 1)]}
+        text = entry["text"].format(**facts, **now)
+        steps.append(Step(entry["title"], text, settings, entry["points_at"], tuple(entry["curves"]), before))
+        facts |= {f"last_{name}": figure for name, figure in now.items()}
     return steps
+
+
+def _before(surface: RiskCoverageSurface, settings: Settings) -> Series:
+    curve = pinned_curve(surface, settings)
+    return replace(curve, name=f"before: {curve.name}")
 
 
 def _study_facts(surface: RiskCoverageSurface) -> dict[str, str]:

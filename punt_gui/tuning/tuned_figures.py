@@ -1,6 +1,8 @@
 """What tuning measured, read back from a policy and put into words."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from punt_gui.plotting.table import Table, percent
 from punt_gui.study.json_value import JsonValue
@@ -28,16 +30,24 @@ class TunedFigures:
     @classmethod
     def of(cls, policy: Policy) -> "TunedFigures | None":
         """None if tuning did not choose the policy's setting."""
-        measured = JsonValue(dict(policy.measured), "measured")
+        return cls.read(policy.measured, policy.study or "its study")
+
+    @classmethod
+    def read(cls, figures: Mapping[str, Any], study: str) -> "TunedFigures | None":
+        measured = JsonValue(dict(figures), "measured")
         estimates = {key: Estimate.from_json(measured, key) for key in _NAMES if measured.optional(f"{key}_interval")}
         if not measured.optional("goal"):
             return None
         novel_share = measured.optional("expected_novel_share")
         goal, unit = Goal.from_json(measured["goal"]), measured.get("unit", "families").text()
-        return cls(policy.study or "its study", goal, unit, estimates, novel_share.share() if novel_share else None)
+        return cls(study, goal, unit, estimates, novel_share.share() if novel_share else None)
 
     def headline(self) -> str:
         return f"{self._percent('coverage')} answered · {self._percent('error')} of those wrong"
+
+    def headline_with_new_classes(self) -> str:
+        coverage, error = self._percent("coverage_with_new_classes"), self._percent("error_with_new_classes")
+        return f"{coverage} answered · {error} of those wrong"
 
     def details(self) -> str:
         text = f"Measured on {self.unit} of {self.study} that took no part in the choice of the setting."

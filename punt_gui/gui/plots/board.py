@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent
+from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
 from punt_gui.gui.plots.plot import Plot
@@ -19,6 +19,12 @@ class Cell(NamedTuple):
     column: int
     rows: int = 1
     columns: int = 1
+
+
+def _shares(room: int, count: int, stretches: tuple[int, ...], fixed: dict[int, float]) -> list[float]:
+    weights = [0 if at in fixed else stretches[at] if at < len(stretches) else 1 for at in range(count)]
+    spare = max(room - GAP * (count - 1) - sum(fixed.values()), 0)
+    return [round(fixed.get(at, spare * weight / max(sum(weights), 1))) for at, weight in enumerate(weights)]
 
 
 class PlotBoard(pg.GraphicsLayoutWidget):
@@ -74,33 +80,50 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         self.enlarged = None if self.enlarged is plot else plot
         self._lay_out()
 
-    def _lay_out(self) -> None:
-        grid, (rows, columns), heights = self.ci.layout, self._stretches, self._heights
-        cells = {self.plots[name]: cell for name, cell in self._cells.items()}
+    def _shown_cells(self) -> dict[Plot, Cell]:
         if self.enlarged:
-            cells, rows, columns, heights = {self.enlarged: Cell(0, 0)}, (), (), {}
+            return {self.enlarged: Cell(0, 0)}
+        return {self.plots[name]: cell for name, cell in self._cells.items()}
+
+    def _share_out(self) -> None:
+        """Qt's grid would not keep to its stretch factors around a plot that spans cells, so each size is set."""
+        grid, cells = self.ci.layout, self._shown_cells().values()
+        n_rows = max((cell.row + cell.rows for cell in cells), default=0)
+        n_columns = max((cell.column + cell.columns for cell in cells), default=0)
+        rows, columns = self._stretches
+        for at, height in enumerate(_shares(self.height(), n_rows, rows, {} if self.enlarged else self._heights)):
+            grid.setRowPreferredHeight(at, height)
+        for at, width in enumerate(_shares(self.width(), n_columns, columns, {})):
+            grid.setColumnPreferredWidth(at, width)
+        grid.activate()
+
+    def _lay_out(self) -> None:
+        grid, cells = self.ci.layout, self._shown_cells()
         while grid.count():
             grid.removeAt(0)
+        for at in range(grid.rowCount()):
+            grid.setRowPreferredHeight(at, 0)
+        for at in range(grid.columnCount()):
+            grid.setColumnPreferredWidth(at, 0)
         for plot, cell in cells.items():
             grid.addItem(plot, *cell)
-        for at in range(grid.rowCount()):
-            grid.setRowStretchFactor(at, rows[at] if at < len(rows) else 1)
-            grid.setRowMinimumHeight(at, heights.get(at, 0))
-            grid.setRowMaximumHeight(at, heights.get(at, 1e6))
-        for at in range(grid.columnCount()):
-            grid.setColumnStretchFactor(at, columns[at] if at < len(columns) else 1)
         for plot in self.plots.values():
             plot.setVisible(plot in cells)
             plot.enlarge.setVisible(len(self._cells) > 1)
             set_icon(plot.enlarge, "arrows-in-simple" if plot is self.enlarged else "arrows-out-simple")
-        grid.activate()
+        self._share_out()
         for plot in self.plots.values():
             plot.arrange()
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
         if event:
-            self.ci.layout.activate()
+            self._share_out()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        for plot in self.plots.values():
+            plot.arrange()
 
     def changeEvent(self, event: QEvent) -> None:
         super().changeEvent(event)
@@ -145,6 +168,8 @@ class PlotBoard(pg.GraphicsLayoutWidget):
             plot.clicked.emit(*plot.values_at(pixel))
         if plain and (entry := self._legend_entry_at(pixel)):
             entry[0].toggle(entry[1])
+        elif plot and plot.clickable:
+            event.accept()
         elif plot and plot.draggable:
             self._dragging = plot, object()
             self.mouseMoveEvent(event)
@@ -169,7 +194,7 @@ class PlotBoard(pg.GraphicsLayoutWidget):
     def _cursor_at(self, pixel: QPointF, plot: Plot | None) -> Qt.CursorShape:
         if self._is_on_line(pixel):
             return Qt.CursorShape.SizeVerCursor
-        if plot and plot.draggable:
+        if plot and (plot.draggable or plot.clickable):
             return plot.cursor_shape
         return Qt.CursorShape.PointingHandCursor if self._legend_entry_at(pixel) else Qt.CursorShape.ArrowCursor
 

@@ -54,7 +54,8 @@ class Canvas(pg.ViewBox):
         figure = self.figure
         margin = _MARGIN if figure.x.label and not figure.heat else 0
         x, y = _span(figure.x, self.width(), margin), _span(figure.y, self.height(), margin)
-        self.setLimits(xMin=x[0], xMax=x[1], yMin=y[0], yMax=y[1])
+        top = max(y[1], float(figure.y.place(1.0))) if figure.y.percent else y[1]  # A curve may run off the top.
+        self.setLimits(xMin=x[0], xMax=x[1], yMin=y[0], yMax=top)
         self.setLimits(minXRange=_CLOSEST * (x[1] - x[0]), minYRange=_CLOSEST * (y[1] - y[0]))
         self.setMouseEnabled(bool(figure.x.label), bool(figure.y.label))
         if not self.zoomed:

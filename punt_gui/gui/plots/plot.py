@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtWidgets import QGraphicsView, QMenu, QSizePolicy, QToolButton, QWidget
+from PySide6.QtWidgets import QGraphicsView, QMenu, QToolButton, QWidget
 
 from punt_gui.core.progress import Progress
 from punt_gui.gui.plots.axis import RulerAxis
@@ -38,8 +38,9 @@ class Plot(pg.GraphicsWidget):
         super().__init__()
         self.board, self._saver = board, saver
         self.figure: Figure | None = None
-        self.draggable, self.has_legend, self.has_header = False, True, True
-        self.cursor_shape = Qt.CursorShape.CrossCursor  # While it is draggable.
+        self.draggable = self.clickable = False
+        self.has_legend = self.has_header = True
+        self.cursor_shape = Qt.CursorShape.CrossCursor  # While it is draggable or clickable.
         self._chosen: dict[str, bool] = {}  # Whether the user has turned a series on or off, by its name.
         self._hidden: set[str] = set()
         self._entries: list[LegendEntry] = []
@@ -60,7 +61,8 @@ class Plot(pg.GraphicsWidget):
         self.menu.aboutToShow.connect(self._fill_menu)
         self.canvas.sigRangeChanged.connect(self._mark_axes)
         self.canvas.sigRangeChangedManually.connect(self.reset.show)
-        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.setMinimumSize(1, 1)
+        self.setPreferredSize(1, 1)
         self.setFlag(self.GraphicsItemFlag.ItemHasNoContents)
         self.geometryChanged.connect(self.arrange)
         self.restyle()
@@ -68,7 +70,9 @@ class Plot(pg.GraphicsWidget):
     def draw(self, figure: Figure) -> None:
         old, self.figure = self.figure, figure
         entries = legend_entries(figure) if self.has_legend else []
-        hidden = {series.name for series in figure.series if not self._chosen.get(series.name, series.shown)}
+        hidden = {
+            each.name for each in figure.series if not self._chosen.get(each.name, each.name not in figure.hidden)
+        }
         same_frame = old and (old.title, old.x, old.y, self._entries) == (figure.title, figure.x, figure.y, entries)
         if not old or (old.title, old.caption) != (figure.title, figure.caption):
             self.title.setText(figure.title)
@@ -106,7 +110,7 @@ class Plot(pg.GraphicsWidget):
     def arrange(self) -> None:
         room = self.rect().adjusted(PAD, GAP, -GAP, -GAP)
         self.header.setVisible(self.has_header and self.isVisible())
-        if not self.scene() or room.isEmpty():
+        if not (self.scene() and self.isVisible() and self.board.isVisible()) or room.isEmpty():
             return
         if self.has_header:
             height = max(self.header.heightForWidth(int(room.width())), self.header.minimumSizeHint().height())

@@ -1,5 +1,6 @@
 """Sweeps a slider from end to end, and can save the sweep as an animation."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QTimer
@@ -8,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from punt_gui.core.progress import Progress
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.views.explore.controls import Controls
+from punt_gui.gui.views.shared_controls import SettingSlider
 from punt_gui.gui.widgets.buttons import ComboBox, push_button
 from punt_gui.gui.widgets.files import ask_to_save
 from punt_gui.gui.widgets.layout import row
@@ -23,9 +24,10 @@ _WIDEST = 1400  # Pixels of a saved frame.
 class Player(QWidget):
     """A sweep only borrows its slider: the chosen setting is what is saved meanwhile, and comes back at the end."""
 
-    def __init__(self, controller: Controller, controls: Controls) -> None:
+    def __init__(self, controller: Controller) -> None:
         super().__init__()
-        self._controller, self._controls = controller, controls
+        self._controller = controller
+        self._sliders: dict[str, SettingSlider] = {}
         self._at, self._frames = 0, list[QImage]()
         self._path: Path | None = None
         self._chosen = controller.session.chosen_settings
@@ -37,13 +39,12 @@ class Player(QWidget):
         self._timer = QTimer(self, interval=FRAME_MS)
         self._timer.timeout.connect(self._advance)
         controller.opened.connect(self.stop)
-        controller.edited.connect(self._offer)
+        controller.view_wanted.connect(self.stop)
         controller.edited.connect(self._give_way)
-        self._offer()
 
-    def _offer(self) -> None:
-        sliders = {name: each.slider for name, each in self._controls.sliders.items()}
-        self.which.offer({name: slider.accessibleName() for name, slider in sliders.items() if slider.isEnabled()})
+    def offer(self, sliders: Sequence[SettingSlider]) -> None:
+        self._sliders = {slider.symbol: slider for slider in sliders}
+        self.which.offer({symbol: symbol for symbol in self._sliders})
 
     def _give_way(self) -> None:
         """The sweep ends when the user takes the controls."""
@@ -79,19 +80,16 @@ class Player(QWidget):
         if self._at > FRAMES:
             if path := self._path:
                 frames = self._frames
-                self._controller.write(path, lambda progress: _write_gif(frames, path, progress))
+                self._controller.write(path, lambda progress: write_gif(frames, path, progress))
             self.stop()
             return
-        field = self.which.value
-        self._controller.session.swept = {field: self._controls.sliders[field].value_at(self._at / FRAMES)}
+        slider = self._sliders[self.which.value]
+        self._controller.session.swept = slider.changes(slider.value_at(self._at / FRAMES))
         self._controller.refresh()
         self._at += 1
 
-    def hideEvent(self, event: object) -> None:
-        self.stop()
 
-
-def _write_gif(frames: list[QImage], path: Path, progress: Progress) -> None:
+def write_gif(frames: list[QImage], path: Path, progress: Progress) -> None:
     from PIL import Image
 
     pictures: list[Image.Image] = []

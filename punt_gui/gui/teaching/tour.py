@@ -1,12 +1,16 @@
 """The guided tour: a bar with each step's text, and a frame around what the step changed."""
 
+from functools import partial
+
 from PySide6.QtCore import QPoint, QRect, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.widgets.buttons import push_button
+from punt_gui.gui.plots.board import PlotBoard
+from punt_gui.gui.theme import GAP, PAD, TIGHT, WIDE
+from punt_gui.gui.widgets.buttons import icon_button, push_button
 from punt_gui.gui.widgets.layout import column, row
-from punt_gui.gui.widgets.text import plain_label
+from punt_gui.gui.widgets.text import Hint, plain_label
 from punt_gui.session.tour import Step, plan_tour
 
 
@@ -18,22 +22,22 @@ class TourBar(QFrame):
         self._window, self._controller = window, controller
         self._steps: list[Step] = []
         self._at = 0
-        self.title, self.text = plain_label(bold=True), plain_label(wrap=True)
-        self.back, self.next = (
-            push_button("Back", lambda: self._go(self._at - 1)),
-            push_button("Next", lambda: self._go(self._at + 1)),
-        )
-        self.end = push_button("End tour", self.stop)
-        layout = row(column(self.title, self.text, gap=0), self.back, self.next, self.end, stretch=0)
-        layout.setContentsMargins(8, 4, 8, 4)
+        self.title, self.place = plain_label(wrap=True, role="title"), plain_label(role="caption")
+        self.text = Hint(lines=2, faint=False)
+        self.back = push_button("Back", partial(self.step, -1))
+        self.next = push_button("Next", partial(self.step, 1), primary=True)
+        self.end = icon_button("x", self.stop, "End the tour")
+        buttons = row(self.place, self.back, self.next, self.end)
+        layout = column(row(self.title, buttons, stretch=0, gap=WIDE), self.text, gap=TIGHT)
+        layout.setContentsMargins(PAD, GAP, PAD, GAP)
         self.setLayout(layout)
-        self.setFrameShape(QFrame.Shape.StyledPanel)
+        self.setProperty("role", "card")
         self.pointer = QFrame(window)
         self.pointer.setProperty("role", "pointer")
         self.pointer.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)
         self._following = QTimer(self, interval=100)  # The target moves whenever the window is laid out anew.
         self._following.timeout.connect(self._point)
-        self._controller.opened.connect(self._put_away)
+        controller.opened.connect(self._put_away)
         self._put_away()
 
     def start(self) -> None:
@@ -49,22 +53,41 @@ class TourBar(QFrame):
         self._go(0)
         self.next.setFocus()
 
+    def step(self, by: int) -> None:
+        """A step past the last ends the tour."""
+        if self._at + by == len(self._steps):
+            self.stop()
+        elif self._at + by >= 0:
+            self._go(self._at + by)
+
     def _go(self, at: int) -> None:
-        self._at, step = at, self._steps[at]
-        self.title.setText(f"{at + 1} of {len(self._steps)}: {step.title}")
+        self._at, step, session = at, self._steps[at], self._controller.session
+        self.title.setText(step.title)
+        self.place.setText(f"{at + 1} of {len(self._steps)}")
         self.text.setText(step.text)
         self.back.setEnabled(at > 0)
-        self.next.setEnabled(at < len(self._steps) - 1)
-        self._controller.session.balanced = False
+        self.next.setText("Next" if at < len(self._steps) - 1 else "Finish")
+        session.balanced, session.tour_step = False, step
         self._controller.adjust(**vars(step.settings))
         self._point()
 
     def _point(self) -> None:
-        target = self._window.findChild(QWidget, self._steps[self._at].points_at)
-        self.pointer.setVisible(bool(target and target.isVisible()))
-        if target:
-            self.pointer.setGeometry(QRect(target.mapTo(self._window, QPoint()), target.size()).adjusted(-4, -4, 4, 4))
+        area = self._area_of(self._steps[self._at].points_at)
+        self.pointer.setVisible(area is not None)
+        if area is not None and area != self.pointer.geometry():
+            self.pointer.setGeometry(area)
             self.pointer.raise_()
+
+    def _area_of(self, name: str) -> QRect | None:
+        """In the window. A plot's object name is that of its header, and the frame goes around all of the plot."""
+        for board in self._window.findChildren(PlotBoard):
+            for plot in board.plots.values():
+                if plot.header.objectName() == name and plot.header.isVisible():
+                    return plot.area().translated(board.viewport().mapTo(self._window, QPoint()))
+        target = self._window.findChild(QWidget, name)
+        if target is None or not target.isVisible():
+            return None
+        return QRect(target.mapTo(self._window, QPoint()), target.size()).adjusted(-TIGHT, -TIGHT, TIGHT, TIGHT)
 
     def stop(self) -> None:
         self._put_away()

@@ -1,11 +1,10 @@
 """A slider with a box for the exact value and a line that says what it does."""
 
-from collections.abc import Callable
-
 from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QLineEdit, QSlider, QWidget
 
+from punt_gui.gui.theme import WIDE
 from punt_gui.gui.widgets.layout import column, row
 from punt_gui.gui.widgets.text import Hint, parse_number, plain_label
 
@@ -28,9 +27,9 @@ class ValueSlider(QWidget):
     moved = Signal(float, object)
     refused = Signal(str)
 
-    def __init__(self, name: str, symbol: str, value_at: Callable[[float], float]) -> None:
+    def __init__(self, name: str, symbol: str) -> None:
         super().__init__()
-        self._symbol, self.value_at = symbol, value_at
+        self.symbol = symbol
         self._value, self._gesture = 0.0, object()
         self.slider = plain_slider(name, symbol, POSITIONS, 10)
         self.box = QLineEdit(alignment=Qt.AlignmentFlag.AlignRight)
@@ -38,14 +37,15 @@ class ValueSlider(QWidget):
         self.box.setAccessibleName(f"Exact value of {symbol}")
         self.hint = Hint()
         self._label = plain_label(symbol, bold=True)
-        line = row(self._label, self.slider, self.box)
-        line.setStretch(1, 7)
-        line.setStretch(2, 3)
-        self.setLayout(column(line, self.hint, gap=0))
-        self.slider.valueChanged.connect(lambda at: self.moved.emit(value_at(at / POSITIONS), self._gesture))
+        self.setLayout(column(row(self._label, self.slider, self.box, stretch=1), self.hint, gap=0))
+        self.slider.valueChanged.connect(lambda at: self.moved.emit(self.value_at(at / POSITIONS), self._gesture))
         self.box.editingFinished.connect(self._typed)
         self.slider.installEventFilter(self)
         self.box.installEventFilter(self)
+
+    def value_at(self, position: float) -> float:
+        """`position` runs from 0 to 1 along the slider."""
+        return position
 
     def display(self, value: float, position: float, meaning: str) -> None:
         if self.value_at(self.slider.value() / POSITIONS) != value:
@@ -56,9 +56,23 @@ class ValueSlider(QWidget):
             self._show_value()
         self.hint.setText(meaning)
 
+    def _fit(self) -> None:
+        """Every slider's track starts and ends at the same places."""
+        self._label.setMinimumWidth(self.fontMetrics().horizontalAdvance("ρ0") + 2)
+        self.box.setFixedWidth(self.fontMetrics().horizontalAdvance("0.0008888") + WIDE)
+
+    def showEvent(self, event: QEvent) -> None:
+        self._fit()
+
+    def changeEvent(self, event: QEvent) -> None:
+        if event.type() == QEvent.Type.FontChange:
+            self._fit()
+
     def _show_value(self) -> None:
-        if self.box.text() != (text := f"{self._value:.12g}"):
+        """To four digits. The tool tip has them all."""
+        if self.box.text() != (text := f"{self._value:.4g}"):
             self.box.setText(text)
+        self.box.setToolTip(f"{self._value:.12g}")
 
     def _typed(self) -> None:
         if not self.box.isModified():
@@ -68,7 +82,7 @@ class ValueSlider(QWidget):
         if value is not None and 0 <= value <= 1:
             self.moved.emit(value, None)
         else:
-            self.refused.emit(f"{self._symbol} must be a number from 0 to 1, not {self.box.text()!r}")
+            self.refused.emit(f"{self.symbol} must be a number from 0 to 1, not {self.box.text()!r}")
         self._show_value()
 
     def _begin_gesture(self) -> None:

@@ -46,6 +46,10 @@ class Switch(QFrame):
             self._grid.setColumnStretch(place, 1)
             self._grid.addWidget(button, line, place, 1, across - place if at == len(choices) - 1 else 1)
 
+    @property
+    def value(self) -> Any:
+        return next((value for value, button in self.buttons.items() if button.isChecked()), None)
+
     def _pick(self, value: Any, _checked: bool = True) -> None:
         self.picked.emit(value)
 

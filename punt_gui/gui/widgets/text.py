@@ -21,6 +21,13 @@ def plain_label(text: str = "", wrap: bool = False, bold: bool = False, role: Te
     return label
 
 
+def set_role(label: QLabel, role: TextRole) -> None:
+    if label.property("role") != role:
+        label.setProperty("role", role)
+        label.style().unpolish(label)
+        label.style().polish(label)
+
+
 def as_tip(text: str) -> str:
     """Tool tips guess whether they are markup, so text is turned into markup that shows it as it is."""
     return text and f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>")

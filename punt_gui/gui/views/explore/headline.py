@@ -1,47 +1,110 @@
-"""The present figures, in plain words."""
+"""The present figures in plain words; once tuned, also those that were measured on held-out families."""
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QSizePolicy
+from PySide6.QtGui import QFontMetrics, QResizeEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from punt_gui.exploring.simulation import is_simulated
 from punt_gui.exploring.summary import details, headline
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.views.panel import Panel
-from punt_gui.gui.widgets.layout import column
-from punt_gui.gui.widgets.text import Hint, plain_label
-from punt_gui.session.session import Snapshot
-
-_LONGEST = "Simulated: 100.0% answered · 100.0% of those wrong · 100.0% by the SVM"
+from punt_gui.gui.theme import GAP, TIGHT, TYPE_SCALE, WIDE
+from punt_gui.gui.widgets.layout import column, group, row
+from punt_gui.gui.widgets.text import Hint, plain_label, set_role
+from punt_gui.tuning.tuned_figures import TunedFigures
 
 
-class HeadlinePanel(Panel):
-    def __init__(self, controller: Controller) -> None:
-        super().__init__(controller)
-        self.summary, self.details = plain_label(bold=True), Hint()
-        self._enlarge()
-        self.summary.setObjectName("summary")
-        self.summary.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+class Summary(QWidget):
+    """Holds the headline, outside any layout: new figures then do not make the whole window lay itself out again."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.label = plain_label(wrap=True, role="display")
+        self.label.setParent(self)
+        self.label.setObjectName("summary")
+        self.label.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.label.installEventFilter(self)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.setLayout(column(self.summary, self.details, gap=0))
-        controller.engine.busy_changed.connect(self.setDisabled)  # Grey while the figures lag behind the controls.
-        controller.changed.connect(lambda: None if self.isVisible() else self.draw(controller.snapshot))
-        self.draw(controller.snapshot)
+        self._longest = ""
 
-    def _enlarge(self) -> None:
-        font = self.summary.font()
-        room = self.width() / self.fontMetrics().horizontalAdvance(_LONGEST) / 1.15  # Bold type is wider.
-        font.setPointSizeF(min(1.6, max(room, 1)) * self.font().pointSizeF())
-        self.summary.setFont(font)
-        # At a fixed size, new figures do not make the whole window lay itself out again.
-        self.summary.setFixedSize(self.width(), self.summary.fontMetrics().height())
+    def say(self, text: str) -> None:
+        self.label.setText(text)
+        if not len(self._longest) - 8 < len(text) <= len(self._longest):  # Digits come and go without a new fit.
+            self._longest = f"{text}00"
+            self._fit()
 
-    def resizeEvent(self, event: QEvent) -> None:
-        self._enlarge()
+    def _fit(self) -> None:
+        """In the largest type in which it takes one line."""
+        font = self.font()
+        font.setBold(True)
+        font.setPointSizeF(font.pointSizeF() * TYPE_SCALE["display"])
+        set_role(
+            self.label, "display" if QFontMetrics(font).horizontalAdvance(self._longest) < self.width() else "title"
+        )
+        metrics = self.label.fontMetrics()
+        room = metrics.boundingRect(0, 0, self.width(), 0, Qt.TextFlag.TextWordWrap, self._longest)
+        self.setFixedHeight(max(room.height(), metrics.height()) + TIGHT // 2)
+        self.label.resize(self.width(), self.minimumHeight())
 
-    def changeEvent(self, event: QEvent) -> None:
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit()
+
+    def eventFilter(self, watched: object, event: QEvent) -> bool:
         if event.type() == QEvent.Type.FontChange:
-            self._enlarge()
+            self._fit()
+        return False
 
-    def draw(self, snapshot: Snapshot) -> None:
-        self.summary.setText("Simulated: " * is_simulated(snapshot.surface.study) + headline(snapshot.outcome))
+
+class TunedPanel(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.captions = [plain_label(wrap=True, role="caption") for _ in range(2)]
+        self.figures = [plain_label(wrap=True, role="heading") for _ in range(2)]
+        self.about = plain_label(wrap=True, role="caption")
+        halves = [group(column(*labels, stretch=2, gap=0)) for labels in zip(self.captions, self.figures, strict=True)]
+        self._with_new_classes = halves[1]
+        across = row(*halves, gap=WIDE)
+        across.setStretch(0, 1)
+        across.setStretch(1, 1)
+        self.setLayout(column(across, self.about, gap=TIGHT))
+        self.setContentsMargins(0, GAP, 0, 0)
+
+    def draw(self, tuned: TunedFigures | None) -> None:
+        self.setVisible(tuned is not None)
+        if tuned is None:
+            return
+        novel, expected = tuned.goal.novel_share, tuned.expected_novel_share
+        self.captions[0].setText(
+            f"Expect, with {novel:.0%} from new classes" if novel else "Expect, with no new classes"
+        )
+        self.figures[0].setText(tuned.headline())
+        self.captions[1].setText(f"Expect, with {expected or 0:.0%} from new classes")
+        self.figures[1].setText(tuned.headline_with_new_classes())
+        self._with_new_classes.setVisible(expected is not None)
+        self.about.setText(
+            f"Tuned for {tuned.goal}. These are measured on held-out {tuned.unit}; the headline is of those that "
+            "chose the setting."
+        )
+
+
+class HeadlinePanel(QWidget):
+    """It follows the setting even while it is hidden, since scripts read `summary`."""
+
+    def __init__(self, controller: Controller) -> None:
+        super().__init__()
+        self._controller = controller
+        self._tuned: TunedFigures | None = None
+        self.summary, self.details, self.tuned = Summary(), Hint(), TunedPanel()
+        self.tuned.hide()
+        self.setLayout(column(self.summary, self.details, self.tuned, gap=0))
+        controller.engine.busy_changed.connect(self.setDisabled)  # Grey while the figures lag behind the controls.
+        controller.changed.connect(self._draw)
+        self._draw()
+
+    def _draw(self) -> None:
+        snapshot = self._controller.snapshot
+        self.summary.say("Simulated: " * is_simulated(snapshot.surface.study) + headline(snapshot.outcome))
         self.details.setText(details(snapshot.outcome, snapshot.settings))
+        if (tuned := self._controller.session.tuned_figures()) != self._tuned:
+            self._tuned = tuned
+            self.tuned.draw(tuned)

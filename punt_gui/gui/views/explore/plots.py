@@ -1,51 +1,117 @@
-"""The four live plots. Dragging in one sets the sliders."""
+"""Explore's plots. Dragging in one sets the sliders, and a count in the flow opens its domains in Inspect."""
 
+from dataclasses import asdict
 from functools import partial
 
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 
-from punt_gui.exploring.plots import error_plot, flow_plot, heat_map, pinned_curve, share_plot
+from punt_gui.exploring.flow import flow_part_at, flow_plot
+from punt_gui.exploring.focus import focused, methods_that_matter, on_log_scale, without_hidden
+from punt_gui.exploring.heat_map import heat_map
+from punt_gui.exploring.plots import error_plot, pinned_curve, share_plot
 from punt_gui.exploring.surface import Measure
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.plots.board import PlotBoard
+from punt_gui.gui.plots.board import Cell, PlotBoard
+from punt_gui.gui.plots.level_line import LevelLine
 from punt_gui.gui.views.panel import Panel
-from punt_gui.gui.widgets.buttons import tool_button
+from punt_gui.gui.widgets.buttons import icon_button, tool_button
 from punt_gui.gui.widgets.layout import column
+from punt_gui.inspection.selection import Selection
+from punt_gui.plotting.figure import Figure
 from punt_gui.session.session import Snapshot
+
+_LINES_A_STAGE, _LINES_A_HEADER = 4.2, 3.2  # The flow's height, in lines of text.
+_WIDE_LINES = 58  # From this width, in heights of a line, the lesser plots stand beside the error plot.
 
 
 class PlotsPanel(Panel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
-        self.balanced = QCheckBox("Balanced")
-        self.balanced.setToolTip("Count every class the same, whatever its size")
-        self.balanced.toggled.connect(self._set_balanced)
-        self.pin = tool_button("Pin", self._pin, "Keep this method's curve, to compare other settings with it")
-        self.unpin = tool_button("Unpin", self._unpin, "Remove the pinned curves")
+        self._side_plot, self._presenting = "share", False
+        self.log = tool_button("Log", self.redraw, "A logarithmic error axis, which spreads out the low errors")
+        self.log.setCheckable(True)
+        self.pin = icon_button("push-pin", self._pin, "Keep this method's curve, to compare other settings with it")
+        self.unpin = icon_button("push-pin-slash", self._unpin, "Remove the pinned curves")
         self.board = board = PlotBoard(controller.write)
-        self.error = board.add("error", 0, 0, self.balanced, self.pin, self.unpin, rows=2)
-        self.share, self.heat = board.add("share", 0, 1), board.add("heat", 1, 1)
-        self.flow = board.add("flow", 2, 0, columns=2)
-        self.share.has_legend = self.flow.has_legend = False
+        self.error = board.add("error", 0, 0, self.log, self.pin, self.unpin)
+        self.share, self.heat, self.flow = (board.add(name, 0, 1) for name in ("share", "heat", "flow"))
         self.error.draggable = self.share.draggable = self.heat.draggable = True
+        self.flow.clickable, self.flow.cursor_shape = True, Qt.CursorShape.PointingHandCursor
         self.error.dragged.connect(partial(self._go_to, "error"))
         self.share.dragged.connect(partial(self._go_to, "share"))
         self.heat.dragged.connect(self._go_to_cell)
+        self.flow.clicked.connect(self._inspect)
+        self.target = LevelLine(self.error, 0.05, lambda share: f"Target {100 * share:.3g}%: drag to tune")
         self.setLayout(column(board))
+
+    def show_side_plot(self, name: str) -> None:
+        self._side_plot = name
+        self.redraw()
+
+    def present(self, on: bool) -> None:
+        """The error plot alone, unless the tour speaks of the flow."""
+        self._presenting, self.error.has_header = on, not on
+        self.redraw()
+        self.error.arrange()
+
+    def redraw(self) -> None:
+        if self.isVisible():
+            self.draw(self.controller.snapshot)
+
+    def forget(self) -> None:
+        super().forget()
+        self.error.forget_choices()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.redraw()
 
     def draw(self, snapshot: Snapshot) -> None:
         surface, settings, outcome = snapshot.surface, snapshot.settings, snapshot.outcome
-        self.error.draw(error_plot(surface, settings, outcome, snapshot.uncertainty, snapshot.pinned))
-        self.share.draw(share_plot(surface, settings, outcome))
-        self.heat.draw(heat_map(surface, settings))
-        self.flow.draw(flow_plot(outcome))
-        self.balanced.setChecked(surface.balanced)
+        step, side = self.controller.session.tour_step, self._side(snapshot)
+        with_flow = not self._presenting or (step is not None and step.points_at == "flow_plot")
+        self._arrange(side, len(settings.stages) * with_flow)
+        self.error.draw(self._error_figure(snapshot))
+        if side == "share":
+            self.share.draw(share_plot(surface, settings, outcome, present_only=True))
+        if side == "heat":
+            self.heat.draw(heat_map(surface, settings))
+        if with_flow:
+            self.flow.draw(flow_plot(outcome))
+        self.target.set_shown(step is None and not surface.balanced)
         self.unpin.setVisible(bool(snapshot.pinned))
 
-    def _set_balanced(self, on: bool) -> None:
-        if on != self.controller.session.balanced:
-            self.controller.session.balanced = on
-            self.controller.refresh()
+    def _side(self, snapshot: Snapshot) -> str:
+        """The second plot's name, if one has anything to show."""
+        stages = snapshot.settings.stages
+        if self._presenting or self.controller.session.tour_step or len(stages) == 1:
+            return ""
+        return self._side_plot if snapshot.surface.study.share_scorer in stages else "heat"
+
+    def _error_figure(self, snapshot: Snapshot) -> Figure:
+        surface, settings, step = snapshot.surface, snapshot.settings, self.controller.session.tour_step
+        if step:
+            figure = error_plot(surface, settings, snapshot.outcome, None, step.before)
+            figure = without_hidden(focused(figure, surface, settings, step.curves))
+        else:
+            figure = error_plot(surface, settings, snapshot.outcome, snapshot.uncertainty, snapshot.pinned)
+            figure = focused(figure, surface, settings, methods_that_matter(surface, settings))
+        return on_log_scale(figure, snapshot.outcome.n_test) if self.log.isChecked() else figure
+
+    def _arrange(self, side: str, flow_stages: int) -> None:
+        line = self.fontMetrics().height()
+        flow_height = min(line * (_LINES_A_HEADER + _LINES_A_STAGE * flow_stages), 0.6 * self.height())
+        wide = self.width() >= _WIDE_LINES * line
+        if not flow_stages:
+            self.board.place({"error": Cell(0, 0)})
+        elif side and wide:
+            cells = {"error": Cell(0, 0, rows=2), side: Cell(0, 1), "flow": Cell(1, 1)}
+            self.board.place(cells, columns=(13, 7), heights={1: flow_height})
+        elif side:
+            cells = {"error": Cell(0, 0, columns=2), side: Cell(1, 0), "flow": Cell(1, 1)}
+            self.board.place(cells, heights={1: max(flow_height, 0.4 * self.height())})
+        else:
+            self.board.place({"error": Cell(0, 0), "flow": Cell(1, 0)}, heights={1: flow_height})
 
     def _pin(self) -> None:
         snapshot = self.controller.snapshot
@@ -58,10 +124,17 @@ class PlotsPanel(Panel):
 
     def _go_to(self, measure: Measure, coverage: float, value: float, gesture: object) -> None:
         session = self.controller.session
-        nearest = session.surface.nearest(session.settings, coverage, measure, value)
-        self.controller.adjust(gesture, rho=nearest.rho)
+        self.controller.adjust(gesture, rho=session.surface.nearest(session.settings, coverage, measure, value).rho)
 
     def _go_to_cell(self, x: float, y: float, gesture: object) -> None:
         session = self.controller.session
         places = zip(("rho1", "rho2"), session.settings.stages, (x, y), strict=False)
-        self.controller.adjust(gesture, **{field: session.surface.rho_at(slot, at) for field, slot, at in places})
+        changes = {field: session.surface.rho_at(scorer, position) for field, scorer, position in places}
+        self.controller.adjust(gesture, **changes)
+
+    def _inspect(self, x: float, y: float) -> None:
+        part = flow_part_at(self.controller.snapshot.outcome, x, y)
+        if part and part.word != "punted" and not self._presenting:
+            selection = Selection(result=part.word, scorer="" if part.word == "unanswered" else part.scorer)
+            self.controller.view_wanted.emit("Inspect")
+            self.controller.select(**asdict(selection))
