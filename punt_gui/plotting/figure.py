@@ -16,7 +16,7 @@ Ticks = Sequence[tuple[float, str]]
 # No colour has two meanings. Green, red and grey say how an answer went; the five hues tell methods apart, with the
 # line's style as a second cue. All are legible on a light and on a dark ground.
 RIGHT, WRONG, UNANSWERED = "#1a9e77", "#dd4b2f", "#9aa3af"
-BLUE, VIOLET, GOLD, CYAN, MAGENTA = "#2f7de1", "#9a6ae0", "#c79a00", "#2cb5d6", "#d9479f"
+BLUE, VIOLET, GOLD, CYAN, MAGENTA = "#2f7de1", "#9a6ae0", "#b58a00", "#129fc0", "#d9479f"
 INK, FAINT = "ink", "faint"  # The colours of text and of lesser text, which depend on the ground.
 HEAT_COLOURS = ("#fff4ef", "#f7b39c", WRONG, "#7a1a0c")  # From no error to the most.
 LOOKS: Sequence[tuple[str, Style]] = (
@@ -88,7 +88,7 @@ class Ruler:
         if self.ticks is not None:
             return self.ticks
         values = self._round_multiples(about) if self.log and self.high > 10 * self.low else self._round_steps(about)
-        return [(at, f"{at * 100:.4g}%" if self.percent else f"{at:.4g}") for at in values.tolist()]
+        return [(at, f"{at * 100:.7g}%" if self.percent else f"{at:.7g}") for at in values.tolist()]
 
     def _round_steps(self, about: int) -> Floats:
         rough = (self.high - self.low or 1) / (about + 0.01)

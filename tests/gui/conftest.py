@@ -1,10 +1,12 @@
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QTabWidget, QWidget
 from shiboken6 import isValid
 
 from punt_gui.gui.jobs.worker import Worker
 from punt_gui.gui.launch import show
+from punt_gui.gui.views.registry import VIEWS
+from tests.samples import small_study
 
 
 class Driver:
@@ -30,6 +32,22 @@ class Driver:
 
     def paper(self, title):
         return self.window.views.bring_up("Papers").bring_up(title)
+
+    def pages(self):
+        """Brings up each view, each of its tabs and each experiment in turn, and gives its title."""
+        for entry in VIEWS:
+            view = self.window.views.bring_up(entry.title)
+            self.settle()
+            yield entry.title
+            for tabs in view.parent().findChildren(QTabWidget):
+                for at in filter(tabs.isTabVisible, range(tabs.count())):
+                    tabs.setCurrentIndex(at)
+                    self.settle()
+                    yield tabs.tabText(at)
+        for name, button in self.paper("Punting experiments").choice.buttons.items():
+            button.click()
+            self.settle()
+            yield name
 
     def find(self, name):
         return self.window.findChild(QWidget, name)
@@ -73,3 +91,10 @@ def drive(qtbot):
 @pytest.fixture
 def app(drive, small_file):
     return drive(small_file)
+
+
+@pytest.fixture
+def named(small):
+    """Three scorers, none of which has one of the papers' names."""
+    scorers = {"profile search": small.nn, "random forest": small.svm, "embedding": small_study(seed=1).svm}
+    return small.with_scorers({"nn": None, "svm": None, **scorers})

@@ -1,8 +1,9 @@
 """Real mouse and key events."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QMouseEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QApplication, QLabel
 
 import punt_gui
 from punt_gui.exploring.summary import headline
@@ -14,11 +15,15 @@ def click(widget):
     QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
 
 
-def drag(widget, *points):
-    QTest.mousePress(widget, LEFT, pos=points[0])
+def drag(widget, *points, pause=0, keys=Qt.KeyboardModifier.NoModifier):
+    """pyqtgraph's own drags need a `pause`, in milliseconds: it drops moves that follow each other too closely."""
+    QTest.mousePress(widget, LEFT, keys, points[0])
     for point in points[1:]:
-        QTest.mouseMove(widget, point)
-    QTest.mouseRelease(widget, LEFT, pos=points[-1])
+        if pause:
+            QTest.qWait(pause)
+        places = QPointF(point), QPointF(widget.mapToGlobal(point))
+        QApplication.sendEvent(widget, QMouseEvent(QEvent.Type.MouseMove, *places, Qt.MouseButton.NoButton, LEFT, keys))
+    QTest.mouseRelease(widget, LEFT, keys, points[-1])
 
 
 def type_in(box, text):

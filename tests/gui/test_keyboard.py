@@ -12,16 +12,12 @@ from PySide6.QtWidgets import (
     QDialog,
     QLineEdit,
     QPlainTextEdit,
-    QRadioButton,
     QSlider,
     QTabBar,
     QTableView,
     QTextEdit,
     QWidget,
 )
-
-from punt_gui.gui.views.inspect.view import INSPECTORS
-from punt_gui.gui.views.registry import VIEWS
 
 COMPOUND = (QAbstractSpinBox, QComboBox, QTabBar, QTableView)  # Their inner widgets are not stops of their own.
 CONTROLS = (*COMPOUND, QAbstractButton, QLineEdit, QPlainTextEdit, QSlider, QTextEdit)
@@ -40,7 +36,9 @@ def check(top):
     for _ in range(3 * len(controls)):
         QTest.keyClick(top.focusWidget() or top, Qt.Key.Key_Tab)
         reached.add(top.focusWidget())
-    for button in [each for each in reached if isinstance(each, QRadioButton)]:  # Arrow keys lead to the others.
+    for button in [
+        each for each in reached if isinstance(each, QAbstractButton) and each.group()
+    ]:  # Arrow keys lead to the others.
         reached |= set(button.group().buttons())
 
     def name(widget):
@@ -52,13 +50,9 @@ def check(top):
 
 
 def test_the_views(app):
-    app.inspect.domains.table.selectRow(0)
-    for tabs, entries in ((app.inspect.inspectors, INSPECTORS), (app.window.views, VIEWS)):
-        for entry in entries:
-            if entry.applies(app.session.study):
-                tabs.bring_up(entry.title)
-                app.settle()
-                check(app.window)
+    app.explore.sidebar.more.button.click()
+    for _ in app.pages():
+        check(app.window)
     app.window.tour.start()
     app.settle()
     check(app.window)

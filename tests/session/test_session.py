@@ -3,12 +3,12 @@ from dataclasses import replace
 import pytest
 
 from punt_gui.core.errors import PuntError
-from punt_gui.session.availability import idle_controls
+from punt_gui.session.availability import Availability
 from punt_gui.session.session import Session
 from punt_gui.session.tour import plan_tour
 from punt_gui.study.curation import Curation
 from punt_gui.study.outcome import Truth, evaluate
-from punt_gui.study.settings import Override
+from punt_gui.study.settings import Override, Settings
 
 
 def test_a_gesture_is_one_step_of_undo(small):
@@ -72,7 +72,7 @@ def test_imported_notes_add_to_ours(small):
 
 
 def test_an_override_rests_in_other_units(small):
-    session = Session(small)
+    session = Session(small, start=Settings())
     session.adjust(direction="nn-only", rho1=1.0)
     everything = session.snapshot().outcome.answered
     session.override("nn", "a.1.1", Override("nn", "a.1.1", 1e-300, "E-value"))
@@ -82,17 +82,17 @@ def test_an_override_rests_in_other_units(small):
 
 
 @pytest.mark.parametrize(
-    ("changes", "idle"),
-    [
-        ({}, {"beta"}),
-        ({"lra": "nn"}, set()),
-        ({"lra": "svm"}, {"beta"}),
-        ({"direction": "svm-only", "lra": "nn"}, {"beta", "rho2", "lra_nn", "neighbours"}),
-    ],
+    ("direction", "available"),
+    [("svm-first", (("svm", "nn"), ("nn",), ("nn",))), ("svm-only", (("svm",), (), ()))],
 )
-def test_idle_controls(small, changes, idle):
-    session = Session(small)
-    assert set(idle_controls(session.surface, replace(session.settings, **changes))) - {"fused"} == idle
+def test_which_controls_have_an_effect(small, direction, available):
+    assert Availability.of(Session(small).surface, Settings(direction)) == available
+
+
+def test_no_test_label_has_a_say_in_the_opening_setting(small):
+    classes, rows = small.labels.classes.copy(), small.labels.test_rows
+    classes[rows] = classes[rows[::-1]]
+    assert Session(replace(small, labels=replace(small.labels, classes=classes))).settings == Session(small).settings
 
 
 def test_the_tour_quotes_the_open_studys_figures_and_leaves_the_saved_setting(small_file):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, QSize, Qt
-from PySide6.QtGui import QHelpEvent, QMouseEvent, QPainter, QResizeEvent, QShowEvent
+from PySide6.QtGui import QMouseEvent, QPainter, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
 from punt_gui.gui.plots.plot import Plot
@@ -120,6 +120,10 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         if event:
             self._share_out()
 
+    def close(self) -> bool:
+        """pyqtgraph's own would destroy the viewport, and with it the plots' buttons while they are in use."""
+        return QWidget.close(self)
+
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
         for plot in self.plots.values():
@@ -189,7 +193,9 @@ class PlotBoard(pg.GraphicsLayoutWidget):
         if not event.buttons():
             plot = self._plot_at(pixel)
             self.viewport().setCursor(self._cursor_at(pixel, plot))
-            QToolTip.showText(event.globalPosition().toPoint(), as_tip(plot.describe(pixel) if plot else ""), self)
+            tip = as_tip(plot.describe(pixel)) if plot else ""
+            QToolTip.showText(event.globalPosition().toPoint(), tip, self)
+            self.ci.setToolTip(tip)  # Or the scene would hide it once the pointer rests.
 
     def _cursor_at(self, pixel: QPointF, plot: Plot | None) -> Qt.CursorShape:
         if self._is_on_line(pixel):
@@ -203,7 +209,3 @@ class PlotBoard(pg.GraphicsLayoutWidget):
             self._dragging = None
         else:
             super().mouseReleaseEvent(event)
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        """A graphics view would hide the figures under the pointer to show its items' tool tips, which are none."""
-        return isinstance(event, QHelpEvent) or super().viewportEvent(event)

@@ -5,7 +5,7 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QObject, QPointF, Qt
 from PySide6.QtWidgets import QGraphicsItem, QGraphicsSimpleTextItem, QWidget
 
 from punt_gui.gui.plots.items import Look, fill_image, fill_item, make_item
@@ -85,7 +85,7 @@ class Canvas(pg.ViewBox):
     def restyle(self) -> None:
         """Make every item anew, after a change of theme or type."""
         for drawn in self._drawn:
-            self.removeItem(drawn.item)
+            self._discard(drawn.item)
         self._drawn = []
         self._redraw()
 
@@ -131,7 +131,13 @@ class Canvas(pg.ViewBox):
             drawn.item.setZValue(place + len(wanted) * series.live)
             self._drawn.append(drawn)
         for drawn in spare:
-            self.removeItem(drawn.item)
+            self._discard(drawn.item)
+
+    def _discard(self, item: QGraphicsItem) -> None:
+        """Left to the garbage collector, it might be destroyed on a worker's thread."""
+        self.removeItem(item)
+        if isinstance(item, QObject):
+            item.deleteLater()
 
     def _take(self, spare: list[_Drawn], look: Look) -> _Drawn:
         for at, drawn in enumerate(spare):

@@ -16,7 +16,7 @@ from punt_gui.plotting.figure import HEAT_COLOURS, Figure, Heat, Series, Style
 _DASHES = {"dash": Qt.PenStyle.DashLine, "dot": Qt.PenStyle.DotLine, "dashdot": Qt.PenStyle.DashDotLine}
 _MARKER = 13  # Pixels across.
 _FINEST = 2  # Pixels within which a long line's points are drawn as one.
-_FEW_POINTS = 150
+_FEW_POINTS = 100
 SeriesItem = Any  # A Qt path, or one of pyqtgraph's curves or scatters, which have no types.
 
 
@@ -55,10 +55,7 @@ def make_item(widget: QWidget, look: Look) -> QGraphicsItem:
         return pg.ScatterPlotItem(size=_MARKER * weight_of(widget), pen=rim, brush=brush, antialias=True)
     if look.style == "points":
         return pg.ScatterPlotItem(size=2 * look.width * weight_of(widget), pen=None, brush=brush, antialias=True)
-    line = pg.PlotCurveItem(pen=pen_of(widget, look), antialias=True, connect="finite")
-    # Separate segments are far quicker than one wide, jagged path, but would restart dashes and darken their joints.
-    line.setSegmentedLineMode("on" if look.style == "solid" and look.opacity == 1 else "off")
-    return line
+    return pg.PlotCurveItem(pen=pen_of(widget, look), antialias=True, connect="finite")
 
 
 def fill_item(item: SeriesItem, series: Series, figure: Figure, pixel: tuple[float, float]) -> None:
@@ -72,6 +69,10 @@ def fill_item(item: SeriesItem, series: Series, figure: Figure, pixel: tuple[flo
         return
     finite = np.isfinite(x + y)
     x, y = _thinned(x[finite], y[finite], pixel)
+    if isinstance(item, pg.PlotCurveItem):
+        # Separate segments are far quicker than one long, jagged path, but restart dashes and darken their joints.
+        in_segments = len(x) > _FEW_POINTS and series.style == "solid" and series.opacity == 1
+        item.setSegmentedLineMode("on" if in_segments else "off")
     if series.style == "marker" and len(x) == 1:  # Moving an item is quicker than giving it new points.
         if len(item.data) != 1 or item.data["x"][0] or item.data["y"][0]:
             item.setData([0.0], [0.0])

@@ -12,6 +12,8 @@ from punt_gui.gui.plots.plot import Plot
 from punt_gui.gui.theme import GAP, TIGHT, colour_of
 from punt_gui.plotting.figure import FAINT, INK
 
+_HANDLE = 7  # Pixels to each side of the line, within which it can be grabbed.
+
 
 class LevelLine(QObject):
     """`moved` follows a drag, and `dropped` ends it. `wording` gives the text that stands on the line."""
@@ -24,6 +26,7 @@ class LevelLine(QObject):
         self._plot, self._wording, self.value, self._shown = plot, wording, value, True
         self.line, self.label = pg.InfiniteLine(angle=0, movable=True), QGraphicsSimpleTextItem(plot.canvas)
         self.line.setZValue(1000)
+        self.line.addMarker("<|>", 0.975, _HANDLE)
         plot.canvas.addItem(self.line, ignoreBounds=True)
         self.line.sigDragged.connect(self._dragged)
         self.line.sigPositionChangeFinished.connect(self._dropped)

@@ -128,8 +128,8 @@ class Plot(pg.GraphicsWidget):
     def _arrange_axes(self, room: QRectF) -> None:
         below, beside = self.axes
         overhang = self.board.fontMetrics().height() if below.isVisible() else TIGHT  # Of the last tick's text.
-        left = beside.thickness(room.height()) or overhang - TIGHT
-        bottom = below.thickness(room.width() - left)
+        left = beside.thickness(room.height() - below.thickness(room.width())) or overhang - TIGHT
+        bottom = below.thickness(room.width() - left - overhang)
         box = QRectF(room.adjusted(left + TIGHT * beside.isVisible(), 0, -overhang, -bottom - TIGHT).toRect())
         box.setSize(box.size().expandedTo(QRectF(0, 0, 1, 1).size()))
         self.canvas.setGeometry(box)
@@ -146,6 +146,7 @@ class Plot(pg.GraphicsWidget):
         self._legend_of = self._entries, width
         if self.legend:
             self.scene().removeItem(self.legend)
+            self.legend.deleteLater()
         self.legend = Legend(self.board, self._entries, width) if self._entries else None
         if self.legend:
             self.legend.setParentItem(self)

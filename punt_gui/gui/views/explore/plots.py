@@ -21,7 +21,7 @@ from punt_gui.inspection.selection import Selection
 from punt_gui.plotting.figure import Figure
 from punt_gui.session.session import Snapshot
 
-_LINES_A_STAGE, _LINES_A_HEADER = 4.2, 3.2  # The flow's height, in lines of text.
+_LINES_A_STAGE, _LINES_A_HEADER = 4.8, 3.0  # The flow's height, in lines of text.
 _WIDE_LINES = 58  # From this width, in heights of a line, the lesser plots stand beside the error plot.
 
 

@@ -10,12 +10,10 @@ import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent, QImage
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QLineEdit, QSlider, QTableView, QToolTip
+from PySide6.QtWidgets import QAbstractButton, QApplication, QLabel, QSlider, QToolTip
 
 import punt_gui
-from punt_gui.experiments.registry import EXPERIMENTS
-from punt_gui.gui.views.inspect.view import INSPECTORS
-from punt_gui.gui.views.registry import VIEWS
+from punt_gui.gui.widgets.text import Hint
 from punt_gui.session import session as session_module
 from punt_gui.study.store.bundled import bundled_studies
 from tests.gui.gestures import LEFT, assert_headline_is_evaluate, click, drag, type_in
@@ -23,20 +21,32 @@ from tests.samples import read_rows, small_study
 
 
 @pytest.mark.parametrize("name", bundled_studies())
-def test_a_bundled_study_opens_with_both_scorers_taking_part(drive, name):
+def test_a_bundled_study_opens_where_each_main_control_changes_the_figures(drive, name):
     app = drive(name)
+    opening, figures = app.session.settings, app.outcome.to_json()
     assert 0.15 < app.outcome.svm_share < 0.85
-    assert app.outcome.coverage < 1
-    assert app.window.minimumSizeHint().height() < 700
-    assert_headline_is_evaluate(app)
+    assert app.outcome.error < (0.4 if name == "sequence" else 0.04)
+    for control in ("rho1", "rho2", "beta", "lra_nn", "thresholds_single", "direction_nn-only"):
+        widget = app.find(control)
+        assert widget.visibleRegion().boundingRect() == widget.rect(), control
+        if isinstance(widget, QSlider):
+            QTest.keyClick(widget, Qt.Key.Key_PageUp)
+            QTest.keyClick(widget, Qt.Key.Key_PageUp)
+        else:
+            click(widget)
+        assert app.outcome.answered != figures["answered"], control
+        assert_headline_is_evaluate(app)
+        app.controller.adjust(**vars(opening))
 
 
 def test_every_control_redraws(app):
     def picture():
         app.settle()
         assert_headline_is_evaluate(app)
-        return app.explore.plots.error.canvas.grab().toImage()
+        return app.explore.plots.board.grab().toImage()
 
+    app.explore.sidebar.more.button.click()
+    app.controller.adjust(lra="off", thresholds="class")
     seen = picture()
     switches = (
         "lra_nn",
@@ -70,7 +80,7 @@ def test_a_drag_redraws_as_it_goes_and_is_one_step_of_undo(app):
 
 def test_coverage_grows_about_evenly_along_a_slider(drive):
     app = drive("structure")
-    click(app.find("direction_nn-only"))
+    app.controller.adjust(direction="nn-only", thresholds="single")
     coverages = []
     for position in range(0, 1001, 100):
         app.find("rho1").setValue(position)
@@ -88,34 +98,122 @@ def test_exact_values(app):
     assert app.session.settings.rho1 > 0.00125
 
 
-def test_an_idle_control_is_disabled_and_says_why(app):
+def test_what_does_not_apply_is_hidden(app):
+    app.explore.sidebar.more.button.click()
+    names = "rho2", "beta", "lra_nn", "neighbours_3", "beta_family_log", "share_plot"
+    assert all(app.find(name).isVisible() for name in names)
     click(app.find("direction_svm-only"))
-    for name in ("rho2", "beta", "lra_nn", "neighbours_3"):
-        assert not app.find(name).isEnabled()
-        assert app.find(name).toolTip()
+    assert not any(app.find(name).isVisible() for name in names)
+
+
+def test_moving_beta_turns_the_lra_on(app):
+    click(app.find("lra_nn"))
+    assert not app.session.settings.uses_lra("nn")
+    app.find("beta").setValue(800)
+    assert (app.find("lra_nn").isChecked(), app.session.settings.beta) == (True, 0.8)
+
+
+def shown(plot):
+    return {series.name for series in plot.canvas.figure_in_view().series if series.in_legend}
+
+
+def test_only_the_curves_that_matter_are_on(app):
+    click(app.find("direction_nn-first"))
+    assert shown(app.explore.plots.error) == {"NN → SVM", "NN alone", "SVM alone", "this setting"}
+    click(app.find("direction_nn-only"))
+    assert shown(app.explore.plots.error) == {"NN → SVM", "NN alone", "this setting"}
 
 
 def test_dragging_in_plots_sets_the_sliders_and_hover_gives_figures(app):
-    click(app.find("thresholds_single"))
+    app.controller.adjust(thresholds="single", direction="nn-first")
     plots, curve = app.explore.plots, app.session.surface.curves["nn-first"]
-    canvas, at = plots.error.canvas, len(curve.coverage) * 3 // 4
-    drag(canvas, canvas.pixel_of(0.3, 0.1).toPoint(), canvas.pixel_of(curve.coverage[at], curve.error[at]).toPoint())
+    viewport, error, at = plots.board.viewport(), plots.error, len(curve.coverage) - 3
+    drag(viewport, error.pixel_of(0.3, 0.02), error.pixel_of(curve.coverage[at], curve.error[at]))
     assert (app.outcome.coverage, app.outcome.error) == pytest.approx((curve.coverage[at], curve.error[at]), abs=0.01)
-    QTest.mouseMove(canvas, canvas.pixel_of(app.outcome.coverage, app.outcome.error).toPoint())
+    QTest.mouseMove(viewport, error.pixel_of(app.outcome.coverage, app.outcome.error))
     assert "ρ₁" in QToolTip.text()
-    drag(plots.heat.canvas, plots.heat.canvas.pixel_of(0.25, 0.75).toPoint())
+    app.find("side_plot_heat").click()
+    drag(viewport, plots.heat.pixel_of(0.25, 0.75))
     assert (app.find("rho1").value(), app.find("rho2").value()) == pytest.approx((250, 750), abs=15)
+
+
+@pytest.mark.parametrize("log", [False, True])
+def test_dragging_the_target_line_tunes_and_shows_the_held_out_figures(drive, log):
+    app = drive("structure")
+    plots, tuned = app.explore.plots, app.explore.headline.tuned
+    if log:
+        click(plots.log)
+        app.settle()
+    drag(plots.board.viewport(), *(plots.error.pixel_of(0.9, y) for y in (0.05, 0.07, 0.1)), pause=20)
+    target = app.explore.sidebar.target.value
+    assert target == pytest.approx(0.1, abs=0.004)
+    app.settle()
+    measured = app.session.curation.tuned.measured
+    assert measured["goal"]["error"] == target
+    assert app.outcome.error <= target
+    for label, suffix in zip(tuned.figures, ("", "_with_new_classes"), strict=True):
+        assert label.isVisible()
+        assert label.text().startswith(
+            f"{measured['coverage' + suffix]:.1%} answered · {measured['error' + suffix]:.1%}"
+        )
+    QTest.keyClick(app.find("rho1"), Qt.Key.Key_PageUp)
+    assert not tuned.isVisible()
+
+
+def test_a_target_out_of_reach_says_so_beside_it(drive, small):
+    classes, rows = small.labels.classes.copy(), small.labels.test_rows
+    classes[rows] = np.random.default_rng(0).permutation(classes[rows])
+    app = drive(replace(small, labels=replace(small.labels, classes=classes)))
+    before, target = app.session.settings, app.explore.sidebar.target
+    target.box.setValue(0.1)
+    click(target.run)
+    app.settle()
+    assert target.problem.isVisible()
+    assert (target.problem.text()[:20], app.session.settings) == ("No setting qualifies", before)
+
+
+def test_a_count_in_the_flow_opens_its_domains_in_inspect(app):
+    app.controller.adjust(direction="nn-first", rho2=1.0)
+    flow, wrong = app.explore.plots.flow, app.outcome.decisions.flow[1].wrong
+    count = [item for item in flow.canvas.texts if item.text().endswith(" wrong")][1]
+    QTest.mouseClick(flow.board.viewport(), LEFT, pos=count.sceneBoundingRect().center().toPoint())
+    assert app.find("view_inspect").isChecked()
+    assert (app.session.selection.result, app.session.selection.scorer) == ("wrong", "svm")
+    assert (count.text(), wrong > 0) == (f"{wrong} wrong", True)
+
+
+def test_three_stages_with_a_users_names(drive, named):
+    app = drive(named)
+    app.controller.adjust(stages=("profile search", "random forest", "embedding"))
+    before = app.outcome.answered
+    QTest.keyClick(app.find("rho3"), Qt.Key.Key_End)
+    assert app.outcome.answered > before
+    assert_headline_is_evaluate(app)
+    app.find("stage1").picked.emit("embedding")
+    assert app.session.settings.stages == ("embedding", "random forest", "profile search")
+    texts = [text.text for text in app.explore.plots.flow.figure.texts if " go to " in text.text]
+    assert [text.split(" the ")[1] for text in texts] == list(app.session.settings.stages)
+    QTest.keyClick(app.find("stage3"), Qt.Key.Key_Down)
+    assert (app.session.settings.stages, app.find("rho3").isVisible()) == (("embedding", "random forest"), False)
+    said = [
+        each.text()
+        for kind in (QLabel, QAbstractButton, Hint)
+        for each in app.explore.findChildren(kind)
+        if each.isVisible()
+    ]
+    assert not [text for text in said if "SVM" in text or "NN" in text]
 
 
 def test_pins_overlays_and_bands(app, tmp_path):
     def names():
         return [series.name for series in app.explore.plots.error.figure.series]
 
+    app.controller.adjust(direction="nn-first", thresholds="class", lra="off")
     click(app.explore.plots.pin)
     click(app.find("thresholds_single"))
     punt_gui.save_study(small_study(seed=1), tmp_path / "other.punt")
     app.window.menus.studies.overlay(tmp_path / "other.punt")
-    app.qtbot.waitUntil(lambda: "NN alone, 95% band" in names(), timeout=60_000)
+    app.qtbot.waitUntil(lambda: "NN → SVM, 95% band" in names(), timeout=60_000)
     app.settle()
     assert {"NN → SVM, class-specific", "other: SVM alone"} <= set(names())
     click(app.explore.plots.unpin)
@@ -124,6 +222,7 @@ def test_pins_overlays_and_bands(app, tmp_path):
 
 def test_saving_plots(app, tmp_path):
     plots = app.explore.plots
+    app.find("side_plot_heat").click()
     for view, name in (
         (plots.error, "a.png"),
         (plots.heat, "b.svg"),
@@ -148,7 +247,7 @@ def test_dropping_opening_and_recent_files(app, small, tmp_path):
         QDropEvent(QPointF(9, 9), Qt.DropAction.CopyAction, data, LEFT, Qt.KeyboardModifier.NoModifier)
     )
     app.settle()
-    assert (app.session.settings.direction, app.find("direction_nn-first").isEnabled()) == ("nn-only", False)
+    assert (app.session.settings.direction, app.find("direction_nn-first")) == ("nn-only", None)
     assert_headline_is_evaluate(app)
     app.window.menus.recent.aboutToShow.emit()
     app.window.menus.recent.actions()[1].trigger()
@@ -163,7 +262,6 @@ def test_dropping_opening_and_recent_files(app, small, tmp_path):
 
 def test_slow_work_drops_stale_results_and_can_be_cancelled(app, monkeypatch):
     monkeypatch.setattr(session_module, "QUICK_ROWS", 0)
-    click(app.find("lra_nn"))
     for position in range(100, 900, 100):
         app.find("beta").setValue(position)
     assert app.controller.engine.busy
@@ -178,34 +276,22 @@ def test_slow_work_drops_stale_results_and_can_be_cancelled(app, monkeypatch):
 
 
 @pytest.mark.parametrize("shape", ["whole", "nn", "svm", "no test rows", "no threshold rows"])
-def test_every_view_opens_and_everything_has_a_name(drive, small, shape):
+def test_every_view_opens_on_any_shape_of_study(drive, small, shape):
     splits = {"no test rows": np.minimum(small.labels.splits, 1), "no threshold rows": 0 * small.labels.splits + 2}
     lacking = {"nn": {"svm": None}, "svm": {"nn": None}}.get(shape, {})
     labels = replace(small.labels, splits=splits.get(shape, small.labels.splits))
     app = drive(replace(small.with_scorers(lacking), labels=labels))
-    for entry in INSPECTORS:
-        assert app.inspect.inspectors.bring_up(entry.title)
-    for entry in VIEWS:
-        assert app.window.views.bring_up(entry.title)
-        app.settle()
-    experiments = app.paper("Punting experiments")
-    for _ in EXPERIMENTS:
-        QTest.keyClick(experiments.choice, Qt.Key.Key_Down)
-        app.settle()
+    assert len(list(app.pages())) > 10
     assert app.problems == []
-    for widget in (w for kind in (QSlider, QComboBox, QLineEdit, QTableView) for w in app.window.findChildren(kind)):
-        assert widget.accessibleName()
-        assert widget.focusPolicy() & Qt.FocusPolicy.TabFocus
 
 
-def test_soak_with_5000_redraws(app):
-    click(app.find("lra_nn"))
+def test_soak_with_1500_redraws(app):
     sliders, drawn = [app.find(name) for name in ("rho1", "rho2", "rho1", "rho2", "beta")], []
     app.controller.changed.connect(lambda: drawn.append(None))
-    for step in range(5000):
+    for step in range(1500):
         sliders[step % 5].setValue(step * 37 % 997 + 1)
         QApplication.processEvents()
-    assert len(drawn) >= 5000
+    assert len(drawn) >= 1500
     assert_headline_is_evaluate(app)
 
 

@@ -21,31 +21,36 @@ def view(qtbot):
     return open_on
 
 
+def choose_study(panel, qtbot):
+    qtbot.keyClick(panel.source, Qt.Key.Key_Down)
+    qtbot.waitUntil(lambda: not panel.worker.busy)
+
+
 @pytest.mark.parametrize("quick", [roc.QUICK_TRIALS, 0], ids=["at once", "off the thread"])
 def test_the_view_follows_beta_while_the_lra_is_off_for_punting(view, small, qtbot, monkeypatch, quick):
     monkeypatch.setattr(roc, "QUICK_TRIALS", quick)
     window, panel = view(small)
-    slider = window.findChild(QSlider, "beta")
-    assert slider.isEnabled()
-    slider.setValue(700)
+    window.controller.adjust(lra="off")
+    choose_study(panel, qtbot)
+    window.findChild(QSlider, "tasks_beta").setValue(700)
     qtbot.waitUntil(lambda: not panel.worker.busy)
     result = punt_gui.roc(small)
     assert panel.table.table == result.table(0.7) != result.table(0)
     assert panel.plots["sweep"].figure.series[-1].x.tolist() == [0.7]
-    window.views.bring_up("Explore")
-    assert not slider.isEnabled()
+    assert not window.controller.session.settings.lra
 
 
-def test_a_study_with_no_neighbours_shows_3pgk_and_clicks_choose_task_and_beta(view, small, qtbot):
-    window, panel = view(small.with_scorers({"nn": None}))
+def test_it_opens_on_3pgk_and_clicks_choose_task_and_beta(view, small, qtbot):
+    window, panel = view(small)
+    window.controller.adjust(beta=0.0)
     assert [row[0] for row in panel.table.table.rows] == ["sw", "blast", "la", "lzw", "ppm"]
-    canvas, result = panel.plots["tasks"].canvas, punt_gui.roc("3pgk")
+    plot, viewport, result = panel.plots["tasks"], panel.board.viewport(), punt_gui.roc("3pgk")
     worst = result.auc().argmin()
-    place = canvas.pixel_of(result.auc()[worst], result.auc_lra()[worst]).toPoint()
-    qtbot.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=place)
+    place = plot.pixel_of(result.auc()[worst], result.auc_lra()[worst])
+    qtbot.mouseClick(viewport, Qt.MouseButton.LeftButton, pos=place)
     assert panel.plots["scatter"].figure.caption.startswith(result.tasks.names[worst])
-    canvas = panel.plots["sweep"].canvas
-    qtbot.mouseClick(canvas, Qt.MouseButton.LeftButton, pos=canvas.pixel_of(0.5, 0.9).toPoint())
+    plot = panel.plots["sweep"]
+    qtbot.mouseClick(viewport, Qt.MouseButton.LeftButton, pos=plot.pixel_of(0.5, 0.9))
     assert window.controller.session.settings.beta == pytest.approx(0.5, abs=0.01)
     panel.table.listing.chosen.emit(3, 0)
     qtbot.waitUntil(lambda: not panel.worker.busy)
@@ -64,6 +69,8 @@ def test_tasks_open_from_files_and_a_refusal_stays_in_the_dialog(view, small, qt
     assert panel.source.currentText() == "Opened tasks"
 
 
-def test_a_study_with_no_task_says_so(view, small):
+def test_a_study_with_no_task_says_so(view, small, qtbot):
     _, panel = view(replace(small, labels=replace(small.labels, splits=0 * small.labels.splits)))
-    assert panel.about.text().startswith("Not possible on this study: no task can be made")
+    choose_study(panel, qtbot)
+    assert panel.refusal.isVisible()
+    assert panel.refusal.text.text().startswith("No task can be made")
