@@ -12,10 +12,14 @@ class FileKind(Enum):
     """The value is the kind's name in a message."""
 
     STUDY = "a study"
+    PACK = "a pack"
     POLICY = "a policy"
     NOTES = "a curator's notes"
     REPORT = "a report"
     ANSWERS = "a table of answers"
+    DOMAINS = "a table of domains"
+    GFF3 = "a GFF3 file"
+    CHOPPINGS = "a table of chopping strings"
     PREDICTIONS = "a table of predictions for test rows"
     CUTOFFS = "a table of cutoffs"
     DIFFERENCES = "a table of two policies' differences"
@@ -33,10 +37,14 @@ FIGURE_KINDS = {"png": FileKind.PNG, "svg": FileKind.SVG, "pdf": FileKind.PDF, "
 # A table's pattern names only its first columns, so that a release may add others.
 _STARTS = {
     FileKind.STUDY: r"PK\x03\x04.{26}manifest\.json",
+    FileKind.PACK: r"PK\x03\x04.{26}pack\.json",
     FileKind.POLICY: r'\s*\{.*"format"\s*:\s*"punt-policy"',
     FileKind.NOTES: r'\s*\{.*"format"\s*:\s*"punt-notes"',
     FileKind.REPORT: r"<!doctype html>.{,500}<title>Punt report",
     FileKind.ANSWERS: r"id\tpredicted\tanswered_by\t",
+    FileKind.DOMAINS: r"id\tstart\tend\tsegments\tpredicted\t",
+    FileKind.GFF3: r"##gff-version 3\r?\n#!processor Punt",
+    FileKind.CHOPPINGS: r"id\tlength\tdomains\tchopping\t",
     FileKind.PREDICTIONS: r"id\tclass\tpredicted\tanswered_by\t",
     FileKind.CUTOFFS: r"class\tstage\tscorer\t",
     FileKind.DIFFERENCES: r"id\tclass\tfirst\tsecond\tchange\b",
