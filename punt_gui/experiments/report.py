@@ -11,7 +11,8 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap
 from punt_gui.core.version import __version__
-from punt_gui.experiments.registry import EXPERIMENTS, Result
+from punt_gui.experiments.registry import EXPERIMENTS
+from punt_gui.experiments.result import Result
 from punt_gui.exploring.flow import flow_plot
 from punt_gui.exploring.heat_map import heat_map
 from punt_gui.exploring.opening import opening_settings

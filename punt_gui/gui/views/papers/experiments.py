@@ -2,7 +2,8 @@
 
 from PySide6.QtWidgets import QStackedWidget
 
-from punt_gui.experiments.registry import EXPERIMENTS, Result
+from punt_gui.experiments.registry import EXPERIMENTS
+from punt_gui.experiments.result import Result
 from punt_gui.exploring.summary import describe_settings
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.jobs.worker import Worker

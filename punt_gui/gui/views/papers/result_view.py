@@ -4,7 +4,7 @@ from math import ceil
 
 from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
 
-from punt_gui.experiments.registry import Result
+from punt_gui.experiments.result import Result
 from punt_gui.gui.plots.board import Cell, PlotBoard
 from punt_gui.gui.theme import GAP
 from punt_gui.gui.widgets.files import Saver
