@@ -57,7 +57,9 @@ EXPERIMENTS = {
         simulated=True,
     ),
     "errors": Experiment(
-        "Error and balanced error", "Balanced error counts every class the same, whatever its size.", _errors
+        "Error and balanced error",
+        "Balanced error counts every class the same, whatever its size.",
+        paper.errors_and_balanced_errors,
     ),
     "areas": Experiment(
         "Area under the risk-coverage curve",
