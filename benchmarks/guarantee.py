@@ -25,7 +25,7 @@ def true_figures(seed: int) -> list[tuple[float, float]]:
     nn_skill, likeness, small = np.random.default_rng(seed).uniform((0.5, 0, 0.3), (0.7, 0.8, 0.8))
     simulation = Simulation(nn_skill, nn_skill + 0.15, likeness, small, test_families=1000, seed=seed)
     study, future = simulate(simulation), simulate(replace(simulation, test_families=6000), test_seed=1)
-    candidates = Candidates(study, Truth.of(study), Settings(), SearchSpace(directions(study)))
+    candidates = Candidates(study, Truth.of(study), SearchSpace(directions(study)).variants(Settings()))
     tuner = Tuner(candidates, families_under_test(study), 0)
     figures = []
     for goal in GOALS.values():

@@ -13,7 +13,7 @@ _HOMES_BY_TOPIC = {
     "Studies": {
         "load_study": "study.store.bundled",
         "save_study": "study.store.study_file",
-        "make_study": "importing.importer",
+        "make_study": "models.make_study",
         "build_study": "models.build",
         "fuse": "models.fusion.fused_study",
         "name_classes": "importing.class_names",
@@ -82,10 +82,10 @@ if TYPE_CHECKING:
     from punt_gui.formats.structures.reader import read_structures as read_structures
     from punt_gui.gui.launch import show as show
     from punt_gui.importing.class_names import name_classes as name_classes
-    from punt_gui.importing.importer import make_study as make_study
     from punt_gui.importing.scores import read_scores as read_scores
     from punt_gui.models.build import build_study as build_study
     from punt_gui.models.fusion.fused_study import fuse as fuse
+    from punt_gui.models.make_study import make_study as make_study
     from punt_gui.models.new_domains import score_new as score_new
     from punt_gui.plotting.drawing import save_figure as save_figure
     from punt_gui.predicting.all_against_all import score_all as score_all

@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 
 from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_runner
-from punt_gui.cli.import_ import add_score_options, score_options
+from punt_gui.cli.score_inputs import add_score_inputs, add_score_options, score_files, score_options
 from punt_gui.cli.terminal import note
-from punt_gui.formats.options import SLOTS
+from punt_gui.formats.embeddings import embedding_files
 from punt_gui.formats.scores.side_files import side_files
 from punt_gui.predicting.apply import apply_policy
 from punt_gui.study.policy import Policy
@@ -21,15 +21,16 @@ from punt_gui.study.study import Study
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("policy", type=Path, metavar="POLICY.json")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="OUT.tsv")
-    parser.add_argument("--nn", type=Path, metavar="FILE", help="the queries' hits to the references")
-    parser.add_argument("--svm", type=Path, metavar="FILE", help="the queries' scores for each class")
+    add_score_inputs(parser, "the queries' vectors, for a study that was imported from embeddings")
     parser.add_argument(
         "--queries",
         type=Path,
         metavar="FILE",
         help="the ids to answer, as a list, a table or FASTA, so that those with no hit are listed too",
     )
-    parser.add_argument("--study", metavar="X.punt", help="for --sequences, --structures or a fused policy")
+    parser.add_argument(
+        "--study", metavar="X.punt", help="for --sequences, --structures, --embeddings or a fused policy"
+    )
     parser.add_argument(
         "--fixed-cutoffs",
         action="store_true",
@@ -37,15 +38,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add_input_arguments(parser)
     add_run_arguments(parser)
-    for slot in SLOTS:
-        add_score_options(parser, slot)
+    add_score_options(parser)
 
 
 def run(args: argparse.Namespace) -> None:
-    inputs = {name: getattr(args, name) for name in ("nn", "svm", "queries", "sequences", "structures", "profile_db")}
-    options = {slot: score_options(args, slot) for slot in SLOTS}
-    sides = [path for slot in options for path in side_files(inputs[slot], options[slot])]
-    check_output(args.output, FileKind.ANSWERS, args.policy, args.study, *inputs.values(), *sides)
+    inputs = {name: getattr(args, name) for name in ("queries", "sequences", "structures", "profile_db")}
+    files, options = score_files(args), score_options(args)
+    sides = [path for name, file in files.items() for path in side_files(file, options[name])]
+    sides += embedding_files(args.embeddings, args.embedding_ids)
+    check_output(args.output, FileKind.ANSWERS, args.policy, args.study, *inputs.values(), *files.values(), *sides)
     policy = load_policy(args.policy)
     with open_runner(args) as runner:
         study = load_study(args.study, runner.progress) if args.study else None
@@ -53,6 +54,9 @@ def run(args: argparse.Namespace) -> None:
             _note_later_corrections(policy, study, locate_study(args.study))
         answers = apply_policy(
             policy,
+            scorers=files,
+            embeddings=args.embeddings,
+            embedding_ids=args.embedding_ids,
             study=study,
             options=options,
             fixed_cutoffs=args.fixed_cutoffs,

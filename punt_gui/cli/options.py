@@ -160,8 +160,8 @@ class Opened(NamedTuple):
         if start is None:
             raise PuntError(f"{self.args.study}: no setting has been saved from the window yet")
         settings = replace(start, **self.given)
-        settings.check(self.study)
         self._check_given(settings)
+        settings.check(self.study)
         overrides = [self._override(text, settings) for text in self.args.override]
         for (scorer, name), times in Counter((each.scorer, each.name) for each in overrides).items():
             if times > 1:
@@ -177,8 +177,10 @@ class Opened(NamedTuple):
             raise PuntError(
                 f"--rho takes one value for each stage ({', '.join(settings.stages)}), and has {len(given['rho'])}"
             )
-        for name in settings.lra if "lra" in given else ():
-            if name not in (NN, SVM, *self.study.unfused):
+        if given.get("lra", "off") in ("off", "both", "all"):
+            return
+        for name in settings.lra:
+            if name not in self.study.unfused and not (name in (NN, SVM) and settings.direction in PAPER_DIRECTIONS):
                 raise PuntError(f"--lra {name}: choose off, all, or some of {', '.join(self.study.unfused)}")
 
     def _override(self, text: str, settings: Settings) -> Override:

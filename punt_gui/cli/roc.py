@@ -4,12 +4,13 @@ import argparse
 from pathlib import Path
 
 from punt_gui.cli.building import add_run_arguments, open_runner
-from punt_gui.cli.import_ import add_score_options, score_options
 from punt_gui.cli.options import Opened, add_original_labels, print_json
+from punt_gui.cli.score_inputs import add_options, given_options
 from punt_gui.cli.terminal import note
 from punt_gui.core.errors import PuntError
 from punt_gui.experiments.lra.from_files import ALL, PAPER_SCORERS, roc
 from punt_gui.experiments.lra.sources import BUNDLED
+from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.scores.side_files import side_files
 from punt_gui.scorers.registry import SCORERS
 from punt_gui.study.settings import CHOICES, Settings
@@ -41,7 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     setting.add_argument("--beta", type=float, default=0.0, metavar="B", help="from 0 (the default) to 1")
     setting.add_argument("--beta-family", choices=CHOICES["beta_family"], default="power", help="default: power")
     add_run_arguments(parser)
-    add_score_options(parser, "scores")
+    add_options(parser, ScoreOptions, "--scores-", "corrections to how the --scores file is read")
 
 
 def run(args: argparse.Namespace) -> None:
@@ -52,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
         name: getattr(args, name)
         for name in ("sequences", "scores", "tasks", "labels", "negatives", "seed", "mix_families")
     }
-    options = score_options(args, "scores")
+    options = ScoreOptions(prefix="--scores-", **given_options(args, ScoreOptions, "--scores-"))
     if args.figures:
         from punt_gui.experiments.lra.plots import check_roc_folder, save_roc_figures
 

@@ -27,6 +27,11 @@ def argument(keyword: str, value: object = None, flag: str = "") -> str:
     return as_flag(flag or f"--{keyword.replace('_', '-')}", value)
 
 
+def named_argument(keyword: str, flag: str, name: str) -> str:
+    """One entry of an argument that takes files by name: `--scorer forest=FILE` or `scorers={'forest': ...}`."""
+    return f"{flag} {name}=FILE" if _naming_flags else f"{keyword}={{{name!r}: ...}}"
+
+
 def as_keyword(keyword: str, value: object = None) -> str:
     return f"{keyword}={'' if value is None else repr(value)}"
 

@@ -6,8 +6,10 @@ from typing import Any, Literal, NamedTuple, TypedDict
 
 from punt_gui.core.arguments import as_flag, as_keyword, flag_words
 from punt_gui.core.errors import PuntError
+from punt_gui.study.scorer_names import NN, SVM
 
-SLOTS: tuple[str, ...] = ("nn", "svm")  # Those that a file can fill.
+FLAGGED_SCORERS = NN, SVM  # These have flags of their own, such as --nn and --nn-better.
+SCORER_OPTION = "--scorer-option"  # Any scorer's option is given as --scorer-option NAME:OPTION=VALUE.
 LEVELS = ("fold", "superfamily", "family")
 
 
@@ -34,7 +36,7 @@ class Option(NamedTuple):
 
 @dataclass(frozen=True, kw_only=True)
 class Options:
-    """None leaves a point to Punt. `prefix` starts each option's flag, as in "--nn-"; in Python, it is "nn_" or ""."""
+    """None leaves a point to Punt. `prefix` starts each option: a `flag_prefix` or, in Python, such as "nn_"."""
 
     prefix: str = ""
 
@@ -49,6 +51,8 @@ class Options:
 
     def flag(self, name: str, value: str = "") -> str:
         """An option as the user would type it."""
+        if self.prefix.startswith(SCORER_OPTION):
+            return f"{self.prefix}{name}={value}"
         if self.prefix.startswith("-"):
             return as_flag(self.prefix + name.replace("_", "-"), value or None)
         return as_keyword(self.prefix + name, value or None)
@@ -59,7 +63,22 @@ class Options:
     def words(self) -> list[str]:
         """The options that are set, for a command line."""
         given = ((option.name, getattr(self, option.name)) for option in self.offered())
-        return [word for name, value in given if value is not None for word in flag_words(self.flag(name), value)]
+        return [word for name, value in given if value is not None for word in self._words(name, value)]
+
+    def _words(self, name: str, value: object) -> list[str]:
+        if self.prefix.startswith(SCORER_OPTION):
+            return self.flag(name, str(value)).split(" ", 1)
+        return flag_words(self.flag(name), value)
+
+
+def flag_prefix(scorer: str) -> str:
+    """How a scorer's options start on the command line."""
+    return f"--{scorer}-" if scorer in FLAGGED_SCORERS else f"{SCORER_OPTION} {scorer}:"
+
+
+def scorer_words(scorer: str, path: object) -> list[str]:
+    """How a scorer's file is given on the command line."""
+    return flag_words(f"--{scorer}", path) if scorer in FLAGGED_SCORERS else ["--scorer", f"{scorer}={path}"]
 
 
 @dataclass(frozen=True, kw_only=True)

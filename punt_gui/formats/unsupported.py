@@ -10,7 +10,7 @@ _UNPACK = "unpack it first"
 
 # (How the file starts, what it is, what to do).
 _FORMATS = (
-    (rb"\x89HDF\r\n", "an HDF5 file", _AS_TABLE),
+    (rb"\x89HDF\r\n", "an HDF5 file", f"give it as embeddings if it holds those, or else {_AS_TABLE}"),
     (rb"MATLAB \d\.\d MAT-file", "a MATLAB file", _AS_TABLE),
     (rb"(RD[XB][23]\n)?X\n\0\0\0[\2\3]", "R's own format (.rds or .RData)", _AS_TABLE),
     (rb"ARROW1\0|FEA1\0", "a Feather file", _AS_TABLE),

@@ -1,19 +1,20 @@
 """A study from labels and scores, with an account of what was read."""
 
 import shlex
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple
-from warnings import warn
 
 import numpy as np
 
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
+from punt_gui.formats.embeddings import EmbeddingsLike, IdsLike, embedding_files
 from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.ids import Names
 from punt_gui.formats.labels.reader import LabelSet, read_labels
-from punt_gui.formats.options import SLOTS, LabelOptions, ScoreOptions, flag_words
+from punt_gui.formats.options import LabelOptions, ScoreOptions, flag_words, scorer_words
 from punt_gui.formats.scores.reading import Known
 from punt_gui.formats.scores.side_files import side_files
 from punt_gui.formats.tables.cells import examples
@@ -22,10 +23,12 @@ from punt_gui.importing.class_names import names_summary
 from punt_gui.importing.scores import ScoreFile, join_scores
 from punt_gui.study.groups import find_groups
 from punt_gui.study.labels import SPLITS, TEST, THRESHOLD, Labels
-from punt_gui.study.scorer_names import scorer_title
+from punt_gui.study.scorer_names import NN, SVM, check_scorer_names, scorer_title
 from punt_gui.study.scores import Source
 from punt_gui.study.split import split_by_groups
 from punt_gui.study.study import Study
+
+_HEADINGS = {NN: "Nearest neighbour", SVM: "SVM"}
 
 
 @dataclass(frozen=True)
@@ -41,23 +44,28 @@ class Plan:
     open_set: bool = False
     keep_automatic: bool = False
     title: str = ""
+    embeddings: EmbeddingsLike | None = None
+    embedding_ids: IdsLike | None = None
+
+    def options_of(self, scorer: str) -> ScoreOptions:
+        return self.options.get(scorer, ScoreOptions())
 
     @property
     def paths(self) -> list[str | Path]:
         """Every file that the import reads."""
         inputs = self.labels, self.label_options.names, *self.scores.values(), self.sequences
         given = [each for each in inputs if isinstance(each, str | Path)]
-        for slot, scores in self.scores.items():
-            given += side_files(scores, self.options.get(slot, ScoreOptions()))
-        return given
+        for scorer, scores in self.scores.items():
+            given += side_files(scores, self.options_of(scorer))
+        return [*given, *embedding_files(self.embeddings, self.embedding_ids)]
 
     def command(self, output: str | Path) -> str:
         """The `punt import` command that does the same."""
         words = ["punt", "import", *flag_words("--labels", self.labels), *self.label_options.words()]
-        for slot, path in self.scores.items():
-            words += [*flag_words(f"--{slot}", path), *self.options.get(slot, ScoreOptions()).words()]
-        for name in ("sequences", "seed", "title"):
-            words += flag_words(f"--{name}", getattr(self, name)) if getattr(self, name) else []
+        for scorer, path in self.scores.items():
+            words += [*scorer_words(scorer, path), *self.options_of(scorer).words()]
+        for name in ("embeddings", "embedding_ids", "sequences", "seed", "title"):
+            words += flag_words(f"--{name.replace('_', '-')}", getattr(self, name)) if getattr(self, name) else []
         words += ["--open-set"] * self.open_set + ["--keep-automatic"] * self.keep_automatic
         return shlex.join([*words, *flag_words("-o", output)])
 
@@ -75,57 +83,85 @@ class Imported(NamedTuple):
     def report(self) -> str:
         return "\n".join(line for part, lines in self.facts.items() for line in (part, *(f"  {x}" for x in lines)))
 
+    def with_files(self, files: Mapping[str, ScoreFile], plan: Plan, progress: Progress) -> "Imported":
+        """With an account of the score files, whose scores its study holds. Refuses those that do not fit the split."""
+        facts, warnings, labels = dict(self.facts), list(self.warnings), self.study.labels
+        for name, file in files.items():
+            facts[f"{_HEADINGS.get(name, f'Scorer {name}')}: {file.name}"] = [*file.facts, _coverage(file, labels)]
+            progress("Checking the split", None)
+            found = [*file.warnings, *_gaps(file, labels, self.made_split), *leaks.perfect_hits(labels, file.scores)]
+            warnings += [f"{file.name}: {text}" for text in found]
+        for name, file in files.items():
+            _refuse_strangers(self.study, name, file, plan.options_of(name), progress)
+        guesses = {name: file.guesses for name, file in files.items()}
+        return self._replace(facts=facts, warnings=warnings, guesses=guesses)
+
 
 def import_study(plan: Plan, progress: Progress = silent) -> Imported:
+    """Of a plan with no embeddings."""
     if not plan.scores:
-        raise PuntError("a study needs scores: a nearest neighbour's, an SVM's, or both")
+        raise PuntError("a study needs the scores of at least one scorer, or embeddings")
+    check_scorer_names(plan.scores)
     given = read_labels(plan.labels, plan.label_options, progress)
     split = given.split(plan.seed, plan.open_set, plan.keep_automatic)
     labels = split.labels
-    if len(labels.test_rows) in (0, len(labels)):
-        raise PuntError(f"{given.name}: a study needs both test rows and others, but the split is {split.summary}")
-    known = Known.labelled(labels.ids, labels.classes, labels.families, None if split.by_rows else labels.splits)
-    known = replace(known, dropped=frozenset(np.delete(given.ids, split.kept)))
-    label_facts = [f"format: {given.format}", f"{len(labels):,} rows in {len(known.classes):,} classes"]
-    if labels.tree.has_names:
-        label_facts.append(names_summary(labels.tree, sorted(set(labels.classes))))
-    facts = {f"Labels: {given.name}": label_facts}
+    check_split(labels, given, split.summary)
+    facts: dict[str, list[str]] = {f"Labels: {given.name}": []}
     warnings = [f"{given.name}: {note}" for note in given.notes]
-    sequences, descriptions = _attachments(plan, given, known.ids, facts, progress)
-    files = {}
-    for slot, scores in plan.scores.items():
-        options = plan.options.get(slot, ScoreOptions())
-        files[slot] = join_scores(scores, f"the {scorer_title(slot)}'s scores", known, options, progress)
+    sequences, descriptions = attachments(plan, given, Names(labels.ids), facts, progress)
+    files = import_scores(plan, labels, given, progress, split_is_final=not split.by_rows)
     if split.by_rows:
         hits = next((file.scores for file in files.values() if file.scores.pairwise), None)
         groups = find_groups(labels, sequences, hits, progress)
         split, doubts = split_by_groups(split, groups, plan.seed, plan.open_set)
         labels, warnings = split.labels, warnings + doubts
-    label_facts.append(f"split {split.summary}")
+    facts[f"Labels: {given.name}"] = label_facts(labels, given, split.summary)
     warnings += leaks.identical_sequences(labels, sequences)
     if given.splits is not None:
         warnings += leaks.shared_families(labels)
-    for slot, file in files.items():
-        heading = f"{scorer_title(slot)[0].upper()}{scorer_title(slot)[1:]}: {file.name}"
-        facts[heading] = [*file.facts, _coverage(file, labels)]
-        progress("Checking the split", None)
-        found = [*file.warnings, *_gaps(file, labels, given.splits is None), *leaks.perfect_hits(labels, file.scores)]
-        warnings += [f"{file.name}: {text}" for text in found]
-    origin = Path(given.name).name
     study = Study(
         labels,
-        {slot: file.scores for slot, file in files.items()},
+        {name: file.scores for name, file in files.items()},
         title=plan.title,
-        sources={"labels": Source(options=f"{origin}: {given.format}; split {split.summary}")},
+        sources={"labels": label_source(given, split.summary)},
         sequences=sequences,
         descriptions=descriptions,
     )
-    for slot, file in files.items():
-        _refuse_strangers(study, slot, file, plan.options.get(slot, ScoreOptions()), progress)
-    return Imported(study, facts, warnings, given.splits is None, {slot: file.guesses for slot, file in files.items()})
+    return Imported(study, facts, warnings, given.splits is None, {}).with_files(files, plan, progress)
 
 
-def _attachments(
+def check_split(labels: Labels, given: LabelSet, how_split: str) -> None:
+    if len(labels.test_rows) in (0, len(labels)):
+        raise PuntError(f"{given.name}: a study needs both test rows and others, but the split is {how_split}")
+
+
+def label_facts(labels: Labels, given: LabelSet, how_split: str) -> list[str]:
+    classes = sorted(set(labels.classes))
+    names = [names_summary(labels.tree, classes)] if labels.tree.has_names else []
+    sizes = f"{len(labels):,} rows in {len(classes):,} classes"
+    return [f"format: {given.format}", sizes, *names, f"split {how_split}"]
+
+
+def label_source(given: LabelSet, how_split: str) -> Source:
+    return Source(options=f"{Path(given.name).name}: {given.format}; split {how_split}")
+
+
+def import_scores(
+    plan: Plan, labels: Labels, given: LabelSet, progress: Progress, split_is_final: bool = True
+) -> dict[str, ScoreFile]:
+    """Each of the plan's score files, joined to the `labels`, which are those of `given` that were kept."""
+    if not plan.scores:
+        return {}
+    known = Known.labelled(labels.ids, labels.classes, labels.families, labels.splits if split_is_final else None)
+    if len(labels) < len(given.ids):
+        known = replace(known, dropped=frozenset(given.ids).difference(labels.ids))
+    return {
+        name: join_scores(scores, f"the {scorer_title(name)}'s scores", known, plan.options_of(name), progress)
+        for name, scores in plan.scores.items()
+    }
+
+
+def attachments(
     plan: Plan, given: LabelSet, ids: Names, facts: dict[str, list[str]], progress: Progress
 ) -> tuple[dict[str, str], dict[str, str]]:
     """The sequences and descriptions of the study's rows."""
@@ -191,33 +227,13 @@ def _gaps(file: ScoreFile, labels: Labels, split_is_new: bool) -> list[str]:
     return warnings
 
 
-def _refuse_strangers(study: Study, slot: str, file: ScoreFile, options: ScoreOptions, progress: Progress) -> None:
+def _refuse_strangers(study: Study, scorer: str, file: ScoreFile, options: ScoreOptions, progress: Progress) -> None:
     """A column that is no class, such as a length or a row's best score, would be predicted for most rows."""
     if file.scores.pairwise or not file.is_matrix or options.unknown is not None:
         return
-    predicted = study.ranking(slot, 1, progress).top.classes[:, 0]
+    predicted = study.ranking(scorer, 1, progress).top.classes[:, 0]
     wins = np.bincount(predicted[predicted >= 0], minlength=len(study.classes))
     if 2 * wins.max() > wins.sum() and wins.argmax() not in study.truth:
         flags = f"{options.flag('unknown', 'drop')} or {options.flag('unknown', 'keep')}"
         cause = f"the column {study.classes[wins.argmax()]!r} is no class in the labels, yet most rows score best in it"
         raise options.question("unknown", f"{file.name}: {cause}. Use {flags}")
-
-
-def make_study(labels: Any, nn: Any = None, svm: Any = None, **options: Any) -> Study:
-    """A study from paths or data, as `punt import` makes one; its warnings become Python warnings.
-
-    `labels` is a path, a data frame, a dict of columns or `Labels`. `nn` and `svm` are each a path, a data frame
-    (long or wide), or `(matrix, rows, columns)` with an array or a SciPy sparse matrix. The options are the
-    command's flags with underscores, such as `level="fold"`, `nn_better="lower"` or `seed=1`.
-    """
-
-    def taken(kind: Any, start: str) -> Any:
-        names = [option.name for option in kind.offered() if start + option.name in options]
-        return kind(prefix=start, **{name: options.pop(start + name) for name in names})
-
-    scores = {slot: each for slot, each in zip(SLOTS, (nn, svm), strict=True) if each is not None}
-    plan = Plan(labels, scores, taken(LabelOptions, ""), {slot: taken(ScoreOptions, f"{slot}_") for slot in SLOTS})
-    imported = import_study(replace(plan, **options))
-    for text in imported.warnings:
-        warn(text, stacklevel=2)
-    return imported.study

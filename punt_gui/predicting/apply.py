@@ -1,4 +1,4 @@
-"""Applying a policy to new domains: from their score files, or from their sequences or structures."""
+"""Applying a policy to new domains: from their score files, sequences, structures or embeddings."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
@@ -11,20 +11,18 @@ import numpy as np
 from punt_gui.core.arrays import Floats, lookup
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
-from punt_gui.formats.options import Expected, ScoreOptions
+from punt_gui.formats.embeddings import EmbeddingsLike, IdsLike
+from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.queries import read_query_ids
-from punt_gui.importing.stream import stream_queries
 from punt_gui.predicting.classify import classify
 from punt_gui.predicting.predictions import Predictions
-from punt_gui.predicting.score_checks import inspect_file
+from punt_gui.predicting.score_inputs import Embedded, ScoreInputs
 from punt_gui.predicting.support import SupportKeeper
 from punt_gui.study.calibration import Calibration
-from punt_gui.study.policy import Policy, cutoffs_only
-from punt_gui.study.scorer_names import scorer_title
-from punt_gui.study.scores import QueryBatch
-from punt_gui.study.settings import Settings
+from punt_gui.study.policy import Policy
+from punt_gui.study.scorer_names import NN, SVM, named_inputs, scorer_title
 from punt_gui.study.study import Study
-from punt_gui.tuning.calibrating import classes_in_fold, hit_lists_of
+from punt_gui.tuning.calibrating import classes_in_fold
 
 if TYPE_CHECKING:
     from punt_gui.compute.runner import Runner
@@ -41,9 +39,12 @@ def apply_policy(
     svm: Any = None,
     queries: str | Path | Iterable[str] | None = None,
     *,
+    scorers: Mapping[str, Any] | None = None,
     study: Study | None = None,
     sequences: str | Path | None = None,
     structures: str | Path | None = None,
+    embeddings: EmbeddingsLike | None = None,
+    embedding_ids: IdsLike | None = None,
     profile_db: str | Path | None = None,
     options: Mapping[str, ScoreOptions] | None = None,
     fixed_cutoffs: bool = False,
@@ -52,37 +53,83 @@ def apply_policy(
     progress: Progress = silent,
     note: Note = ignore,
 ) -> Predictions:
-    """`nn` and `svm` are anything that `read_scores` takes. New `sequences` or `structures` need the `study` that
-    the policy was tuned on, for its model. `note` is told what was read.
+    """Classify new domains with a policy, from their scores, sequences, structures or embeddings.
 
     Answers are withheld as far as it takes to hold the policy's target on this batch, and from sequences that are
-    no whole domain. With `fixed_cutoffs`, the policy's cutoffs alone decide. Each query's `hits_kept` best hits
-    stay with the answers.
+    no whole domain.
+
+    Parameters
+    ----------
+    policy : Policy
+    nn, svm : path, data frame or tuple, optional
+        The queries' scores from the scorers of these names, in any form that `read_scores` takes.
+    queries : path or list of str, optional
+        The ids to answer, so that those with no hit are listed too.
+    scorers : mapping, optional
+        Likewise, the scores of any scorer by its name.
+    study : Study, optional
+        The one that the policy was tuned on. All but plain score files need it, for its model.
+    sequences, structures : path, optional
+        New domains for a built study to score.
+    embeddings : path, dict by id or array, optional
+        The queries' vectors, for a study that was made from embeddings.
+    embedding_ids : path or list of str, optional
+        The ids of a bare matrix's rows, if they are not the `queries`.
+    profile_db : path, optional
+        Where the study's profile database now is, if it has moved.
+    options : mapping of str to ScoreOptions, optional
+        How to read a scorer's file, by its name.
+    fixed_cutoffs : bool
+        Let the policy's cutoffs alone decide.
+    hits_kept : int
+        How many of each query's best hits stay with the answers.
+    runner : Runner, optional
+        Where the scoring runs.
+    progress, note : callable
+        Are told each step, and what was read.
+
+    Returns
+    -------
+    Predictions
     """
     queries_origin = str(queries) if isinstance(queries, str | Path) else "the list of queries"
     if isinstance(queries, str | Path):
         queries = read_query_ids(Path(queries), progress)
-    calibration = policy.calibration
-    if sequences or structures:
+    ids = None if queries is None else list(queries)
+    given = named_inputs([(NN, nn), (SVM, svm), *(scorers or {}).items()])
+    if (sequences or structures) and (given or embeddings is not None):
+        raise PuntError("give either score files and embeddings, or sequences or structures to score")
+    needs_model = sequences or structures or embeddings is not None or any(rule.is_fused for rule in policy.rules)
+    study = _tuned_on(policy, study) if needs_model else None
+    calibration, embedded, predictions = policy.calibration, None, None
+    if study and (sequences or structures or embeddings is not None):
         from punt_gui.compute.runner import Runner
+        from punt_gui.models.from_embeddings import read_new_embeddings
         from punt_gui.models.new_domains import StudyScorer
         from punt_gui.predicting.apply_to_domains import classify_domains
 
-        if nn is not None or svm is not None:
-            raise PuntError("give either score files, or sequences or structures to score")
-        study = _tuned_on(policy, study)
-        labels = study.labels.corrected(policy.corrected_test_rows).all_as_references()
-        scorer = StudyScorer(
-            study, policy.settings.stages, runner or Runner(progress=progress), profile_db, note, labels
-        )
-        domains = scorer.read(sequences, structures, note)
-        predictions = classify_domains(policy, scorer, domains, queries, not fixed_cutoffs, hits_kept, progress)
-    else:
-        given: dict[str, Any] = {"nn": nn, "svm": svm}
+        runner, stages = runner or Runner(progress=progress), policy.settings.stages
+        every_row = study.labels.corrected(policy.corrected_test_rows).all_as_references()
+        if embeddings is None:
+            scorer = StudyScorer(study, stages, runner, profile_db, note, every_row)
+            domains = scorer.read(sequences, structures, note)
+            predictions = classify_domains(policy, scorer, domains, ids, not fixed_cutoffs, hits_kept, progress)
+        else:
+            domains = read_new_embeddings(study, embeddings, embedding_ids, ids, progress, note)
+            modelled = [name for name in study.inputs_of(stages) if study.model and name in study.model.classifiers]
+            if modelled == study.inputs_of(stages):
+                _note_unused(given, note)
+                scorer = StudyScorer(study, stages, runner, labels=every_row)
+                predictions = classify_domains(policy, scorer, domains, ids, False, hits_kept, progress)
+            else:  # Score files hold hits to the study's references alone, so the test rows cannot join those.
+                embedded = Embedded(StudyScorer(study, modelled, runner), domains, runner)
+    if predictions is None:
         keeper = SupportKeeper(policy.references, hits_kept)
-        batches, origins = _read_scores(policy, study, given, options or {}, keeper, progress, note)
-        inspect = None if "fused" in batches else partial(inspect_file, strict=not fixed_cutoffs)
-        predictions, lists_are_cut = classify(policy, batches, queries, origins, progress, inspect, queries_origin)
+        inputs = ScoreInputs(policy, study, given, options or {}, embedded, keeper, progress, note)
+        batches = inputs.stage_batches()
+        _note_unused(given.keys() - inputs.origins.keys(), note)
+        inspect = partial(inputs.inspect, strict=not fixed_cutoffs)
+        predictions, lists_are_cut = classify(policy, batches, ids, inputs.origins, progress, inspect, queries_origin)
         predictions = predictions.with_support(keeper)
         if lists_are_cut:
             calibration = policy.best_hit_calibration
@@ -112,51 +159,9 @@ def log_odds_of(predictions: Predictions, policy: Policy, calibration: Calibrati
     return calibration.log_odds(offers, classes_in_fold(policy.tree, predictions.names, has_reference, offers.offered))
 
 
-def _read_scores(
-    policy: Policy,
-    study: Study | None,
-    given: Mapping[str, Any],
-    options: Mapping[str, ScoreOptions],
-    keeper: SupportKeeper,
-    progress: Progress,
-    note: Note,
-) -> tuple[dict[str, Iterable[QueryBatch]], dict[str, str]]:
-    """Each stage's scores from the user's files, and what to call those."""
-    fused, inputs = None, policy
-    if "fused" in policy.settings.stages:
-        from punt_gui.models.fusion.fused_study import Fused
-        from punt_gui.predicting.fused_files import fused_batch
-
-        fused = Fused.of(_tuned_on(policy, study))
-        if fused.needs_sequences:
-            raise PuntError("this study's fused model reads the domains themselves: give --sequences or --structures")
-        inputs = cutoffs_only(fused.study, Settings("nn-first" if fused.study.svm else "nn-only"))
-        rules = tuple(replace(rule, hit_lists=hit_lists_of(fused.study, rule)) for rule in inputs.rules)
-        inputs = replace(inputs, rules=rules)
-    batches: dict[str, Iterable[QueryBatch]] = {}
-    origins: dict[str, str] = {}
-    for rule in inputs.rules:
-        if (scores := given[rule.scorer]) is None:
-            raise PuntError(f"the policy asks the {scorer_title(rule.scorer)}, so give its scores (--{rule.scorer})")
-        expected = Expected(rule.confidence.measure, rule.confidence.scale.higher_is_better, rule.pairwise)
-        chosen = options.get(rule.scorer, ScoreOptions())
-        domains = [*policy.references, *policy.ignored]
-        stream = stream_queries(
-            scores,
-            domains,
-            rule.cutoffs,
-            chosen,
-            expected,
-            progress,
-            note,
-            every_class=True,
-            ranges_among=policy.references,
-        )
-        batches[rule.scorer] = keeper.watching(rule.scorer, stream)
-        origins[rule.scorer] = str(scores) if isinstance(scores, str | Path) else f"the {rule.scorer} scores"
-    if fused:
-        batches = {"fused": keeper.watching("fused", [fused_batch(fused, inputs, batches, origins, progress)])}
-    return batches, origins
+def _note_unused(names: Iterable[str], note: Note) -> None:
+    for name in sorted(names):
+        note(f"the policy needs no scores from the {scorer_title(name)}, so those are not read")
 
 
 def _tuned_on(policy: Policy, study: Study | None) -> Study:

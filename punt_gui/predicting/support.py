@@ -62,7 +62,7 @@ class SupportKeeper:
         self._scorer = ""
         self._numbered: tuple[Strings, Ints] | None = None  # The last batch's targets, and which reference each is.
         self._hits: list[tuple[Strings, BestHits]] = []
-        self._contributions: list[tuple[Strings, Strings, Contributions]] = []
+        self._contributions: dict[str, list[tuple[Strings, Strings, Contributions]]] = {}  # By fused model.
 
     def watching(self, scorer: str, batches: Iterable[QueryBatch]) -> Iterator[QueryBatch]:
         for batch in batches:
@@ -75,7 +75,7 @@ class SupportKeeper:
             self._scorer = scorer
             self._hits.append((ids, self._best_hits(scores)))
         if scores.contributions:
-            self._contributions.append((ids, scores.targets, scores.contributions))
+            self._contributions.setdefault(scorer, []).append((ids, scores.targets, scores.contributions))
 
     def hits(self, ids: Strings) -> BestHits | None:
         """Of these queries, however the scores spelt them. It can be asked once."""
@@ -89,10 +89,10 @@ class SupportKeeper:
         return replace(hits, targets=hits.targets[:-1], scores=hits.scores[:-1], ranges=hits.ranges[:-1])
 
     def contributions(self, ids: Strings, names: Strings) -> Contributions | None:
-        """Of these queries, with the classes numbered as in `names`."""
+        """Of these queries, with the classes numbered as in `names`. Of several fused models, the last counts."""
         if not self._contributions:
             return None
-        seen, targets, parts = zip(*self._contributions, strict=True)
+        seen, targets, parts = zip(*list(self._contributions.values())[-1], strict=True)
         like = parts[0]
         classes = np.full((len(ids) + 1, like.classes.shape[1]), -1, dtype=np.int32)
         steps = np.zeros((len(ids) + 1, *like.steps.shape[1:]), dtype=np.int8)

@@ -10,6 +10,7 @@ from punt_gui.core.errors import PuntError
 
 Option = str | int | float | bool | None
 EMBEDDINGS = "embeddings"  # The array of a user's own vectors, and the scorer that compares them.
+OF_EMBEDDINGS = "of the user's embeddings"  # In the source of each scorer that is made from those.
 
 
 class DamagedModel(PuntError):

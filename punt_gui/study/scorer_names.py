@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Iterable
+from typing import TypeVar
 
 from punt_gui.core.errors import PuntError
 
+T = TypeVar("T")
 NN, SVM, FUSED = "nn", "svm", "fused"  # The papers' two scorers, and the name that a fused model has by default.
 MOST_SCORERS = 12
 _TITLES = {NN: "nearest neighbour", SVM: "SVM", FUSED: "fused model"}
@@ -43,3 +45,10 @@ def check_scorer_names(names: Iterable[str]) -> None:
         shown.add(name.casefold())
     if len(shown) > MOST_SCORERS:
         raise PuntError(f"there are {len(shown)} scorers, and a study holds at most {MOST_SCORERS}")
+
+
+def named_inputs(inputs: Iterable[tuple[str, T | None]]) -> dict[str, T]:
+    """Those that are not None, by their checked names."""
+    given = [(name, each) for name, each in inputs if each is not None]
+    check_scorer_names(name for name, _ in given)
+    return dict(given)

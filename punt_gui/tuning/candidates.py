@@ -1,6 +1,6 @@
 """The settings that a search chooses among, with their counts on groups of test families."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations, product
@@ -10,7 +10,7 @@ import numpy as np
 from punt_gui.core.arrays import Floats, Ints, offsets
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions, Stage
-from punt_gui.core.sweep import Axis, Grid, even_levels
+from punt_gui.core.sweep import Axis, Grid, even_levels, steps_within
 from punt_gui.study.decoys import Decoys
 from punt_gui.study.methods import Direction, stages_of
 from punt_gui.study.outcome import Truth
@@ -19,13 +19,20 @@ from punt_gui.study.study import Study
 from punt_gui.study.thresholded import ThresholdedScorer
 
 STEPS = 40
+MOST_CELLS = 3_000  # A grid over three or more stages takes fewer steps, to stay within this.
+BETAS = (0.0, 0.1, 0.3, 0.6, 1.0)
+
+
+def steps_for(n_stages: int) -> int:
+    """Of each stage's ρ."""
+    return min(STEPS, steps_within(MOST_CELLS, n_stages))
 
 
 @dataclass(frozen=True)
 class SearchSpace:
     directions: Sequence[Direction]
     kinds: Sequence[ThresholdKind] = CHOICES["thresholds"]
-    betas: Sequence[float] = (0.0, 0.1, 0.3, 0.6, 1.0)
+    betas: Sequence[float] = BETAS
 
     def variants(self, base: Settings) -> Iterator[Settings]:
         """The simpler come first, and so win ties."""
@@ -41,37 +48,39 @@ class _Prepared:
     def __init__(self, thresholded: ThresholdedScorer, truth: Truth, decoys: Decoys) -> None:
         self._thresholded, self._truth, self._decoys = thresholded, truth, decoys
         copy, rows = replace(thresholded), np.flatnonzero(thresholded.study.threshold_rows(thresholded.name))
-        self.levels = even_levels(copy.stage(copy.ranking.top.take(rows)).critical, STEPS)
+        self._threshold_critical = copy.stage(copy.ranking.top.take(rows)).critical
         self.known = copy.test
-        self.known_axis = Axis.along(self.levels, self.known, truth.classes)
+        self._levels: dict[int, Floats] = {}
+        self._axes: dict[tuple[int, bool], Axis] = {}
 
     @cached_property
     def novel(self) -> Stage:
         return self._decoys.stage(replace(self._thresholded))
 
-    @cached_property
-    def novel_axis(self) -> Axis:
-        return Axis.along(self.levels, self.novel, self._truth.classes)
+    def levels(self, n_stages: int) -> Floats:
+        """Its values of ρ, as one of that many stages."""
+        if (steps := steps_for(n_stages)) not in self._levels:
+            self._levels[steps] = even_levels(self._threshold_critical, steps)
+        return self._levels[steps]
+
+    def axis(self, n_stages: int, novel: bool) -> Axis:
+        if (key := (steps_for(n_stages), novel)) not in self._axes:
+            stage = self.novel if novel else self.known
+            self._axes[key] = Axis.along(self.levels(n_stages), stage, self._truth.classes)
+        return self._axes[key]
 
 
 class Candidates:
-    """Every direction, threshold kind, LRA and β, each on a grid of ρ; a candidate is a number.
+    """Some `variants` of a setting, each on a grid of ρ; a candidate is a number.
 
-    The grids come from the threshold rows, so no test row shapes the search. `base` gives what is not searched.
+    The grids come from the threshold rows, so no test row shapes the search.
     """
 
-    def __init__(
-        self,
-        study: Study,
-        truth: Truth,
-        base: Settings,
-        space: SearchSpace,
-        progress: Progress = silent,
-    ) -> None:
+    def __init__(self, study: Study, truth: Truth, variants: Iterable[Settings], progress: Progress = silent) -> None:
         self._truth, decoys = truth, Decoys(study, study.labels.test_rows, truth.classes)
         prepared: dict[ThresholdedScorer, _Prepared] = {}
         found: dict[tuple[ThresholdedScorer, ...], Settings] = {}
-        variants = list(space.variants(base))
+        variants = list(variants)
         for done, settings in enumerate(variants):
             progress("Setting thresholds", done / len(variants))
             scorers = tuple(ThresholdedScorer.of(study, name, settings, progress) for name in settings.stages)
@@ -86,14 +95,14 @@ class Candidates:
 
     @staticmethod
     def _shape(stages: list[_Prepared]) -> tuple[int, ...]:
-        return tuple(len(stage.levels) for stage in stages)
+        return tuple(len(stage.levels(len(stages))) for stage in stages)
 
     def counts(self, groups: Ints, novel: bool = False, progress: Progress = silent) -> Floats:
         """Answered and wrong rows, shape (2, groups, candidates)."""
         counts = np.empty((2, int(groups.max()) + 1, self._starts[-1]), dtype=np.float32)
         for at, (_, stages) in enumerate(self._variants):
             progress("Counting", at / len(self._variants))
-            axes = [stage.novel_axis if novel else stage.known_axis for stage in stages]
+            axes = [stage.axis(len(stages), novel) for stage in stages]
             grid = Grid.tally(axes, groups, counts.shape[1])
             block = np.reshape([grid.answered, grid.wrong], (*counts.shape[:2], -1))
             counts[:, :, self._starts[at] : self._starts[at + 1]] = block
@@ -111,7 +120,7 @@ class Candidates:
         at = int(np.searchsorted(self._starts, candidate, side="right")) - 1
         settings, stages = self._variants[at]
         cell = np.unravel_index(candidate - self._starts[at], self._shape(stages))
-        return settings, stages, [float(stage.levels[i]) for stage, i in zip(stages, cell, strict=True)]
+        return settings, stages, [float(stage.levels(len(stages))[i]) for stage, i in zip(stages, cell, strict=True)]
 
     def settings(self, candidate: int) -> Settings:
         settings, _, rhos = self._find(candidate)

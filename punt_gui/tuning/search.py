@@ -13,15 +13,15 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap, deal, error_p_value
 from punt_gui.exploring.uncertainty import families_under_test
 from punt_gui.study.labels import Unit
-from punt_gui.study.methods import directions
 from punt_gui.study.outcome import Truth
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
 from punt_gui.tuning.calibrating import good_turing_share
-from punt_gui.tuning.candidates import Candidates, SearchSpace
+from punt_gui.tuning.candidates import Candidates
 from punt_gui.tuning.goal import MARGINS, Goal
 from punt_gui.tuning.intervals import Estimate
 from punt_gui.tuning.new_classes import measure_with_new_classes
+from punt_gui.tuning.orders import settings_to_search
 
 GROUPS = 30  # Families are dealt into this many groups, of which every split below is made.
 OUTER_FOLDS, OUTER_REPEATS = 10, 2
@@ -271,7 +271,7 @@ def tune(
     if n_families < FEWEST_FAMILIES:
         raise PuntError(f"tuning needs at least {FEWEST_FAMILIES} test {unit}, and the study has {n_families}")
     truth = Truth.of(study, corrections)
-    candidates = Candidates(study, truth, base or Settings(), SearchSpace(directions(study)), progress)
+    candidates = Candidates(study, truth, settings_to_search(study, base or Settings(), progress), progress)
     tuner, aims = Tuner(candidates, families, goal.novel_share, progress), aims_for(goal)
     choice = tuner.choose(goal, tuner.everyone)
     if not choice.qualifies:

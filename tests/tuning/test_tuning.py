@@ -22,7 +22,7 @@ def study():
 
 
 def candidates_of(study, corrections=None):
-    return Candidates(study, Truth.of(study, corrections), Settings(), SearchSpace(directions(study)))
+    return Candidates(study, Truth.of(study, corrections), SearchSpace(directions(study)).variants(Settings()))
 
 
 def test_a_candidates_counts_are_its_settings_evaluation(small):

@@ -70,7 +70,7 @@ def paper_candidates(
 ) -> Candidates:
     """The paper's two threshold kinds, with the LRA off or at β = 0."""
     space = SearchSpace([direction], ("class", "single"), [0.0])
-    return Candidates(study, truth, Settings(neighbours=neighbours), space, progress)
+    return Candidates(study, truth, space.variants(Settings(neighbours=neighbours)), progress)
 
 
 def full_coverage(

@@ -1,18 +1,14 @@
 """Matrices of bare numbers, whose names come from elsewhere: NumPy files, and arrays in Python."""
 
-import io
-import math
-import tokenize
-import warnings
 from collections.abc import Iterator, Sequence
-from typing import IO, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
-from numpy.lib import format as npy
 
 from punt_gui.core.errors import PuntError
 from punt_gui.formats import limits
+from punt_gui.formats.numpy_files import NUMPY_DAMAGE, npy_array, npz_arrays
 from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.queries import read_names
 from punt_gui.formats.scores.column_roles import MEASURES
@@ -20,13 +16,10 @@ from punt_gui.formats.scores.reading import Hits, Reading, Request
 from punt_gui.formats.scores.side_files import names_beside
 from punt_gui.formats.source import Input
 from punt_gui.formats.tables.cells import examples, find_column
-from punt_gui.formats.tables.excel import ZIP_DAMAGE, open_zip
-from punt_gui.formats.unsupported import unsupported_archive
 
 _PART_CELLS = 1_000_000
 _ROWS = ("queries", "rows", "queryids", "rowids", "rownames", "query", "index", "ids", "names")
 _COLUMNS = ("targets", "columns", "classes", "targetids", "colids", "columnids", "colnames", "cols", "references")
-_DAMAGE = (*ZIP_DAMAGE, SyntaxError, tokenize.TokenError, TypeError, LookupError)
 
 
 class ScoreArray(NamedTuple):
@@ -113,27 +106,6 @@ def read_array(given: ScoreArray, name: str, options: ScoreOptions, kind: str = 
     return Reading(name, f"sparse {kind}" if is_sparse else kind, "each cell", parts(), unit="row")
 
 
-def _load(file: IO[bytes], size: int, source: Input, mapped: bool = False) -> np.ndarray:
-    """An array, once its header is seen to describe the bytes that are there."""
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            read = npy.read_array_header_1_0 if npy.read_magic(file) == (1, 0) else npy.read_array_header_2_0
-            shape, fortran, dtype = read(file)
-        if dtype.hasobject:
-            raise source.refusal("it holds pickled objects, which Punt does not run; save names with dtype=str")
-        claimed = math.prod(shape) * dtype.itemsize
-        if claimed != size - file.tell() or max(shape, default=0) > limits.SCORES or not dtype.itemsize:
-            cause = f"its header claims an array of shape {shape}, but {size - file.tell():,} bytes follow"
-            raise source.refusal(f"{cause} (the file is cut short or damaged)")
-        if mapped and claimed:
-            return np.memmap(file, dtype, "r", file.tell(), shape, "F" if fortran else "C")
-        return np.frombuffer(file.read(claimed), dtype).reshape(shape, order="F" if fortran else "C")
-    except PuntError:
-        raise
-    except _DAMAGE as error:
-        raise source.refusal(f"the NumPy data are cut short or damaged ({str(error)[:200]})") from error
-
-
 def _named(source: Input, request: Request, given: ScoreArray, kind: str) -> Reading:
     notes = []
     shape = given.matrix.shape
@@ -149,33 +121,12 @@ def _named(source: Input, request: Request, given: ScoreArray, kind: str) -> Rea
     return reading
 
 
-def is_npy(source: Input) -> bool:
-    return source.magic.startswith(npy.MAGIC_PREFIX)
-
-
 def read_npy(source: Input, request: Request) -> Reading:
-    file = source.unpacked()
-    size = file.seek(0, io.SEEK_END)
-    file.seek(0)
-    return _named(source, request, ScoreArray(_load(file, size, source, mapped=True), None), "NumPy array")
-
-
-def is_npz(source: Input) -> bool:
-    return source.magic.startswith(b"PK\x03\x04") and "xl/workbook.xml" not in open_zip(source).namelist()
+    return _named(source, request, ScoreArray(npy_array(source), None), "NumPy array")
 
 
 def read_npz(source: Input, request: Request) -> Reading:
-    archive, options = open_zip(source), request.options
-    arrays = {}
-    for info in archive.infolist():
-        if not info.filename.endswith(".npy"):
-            raise source.refusal(unsupported_archive(archive.namelist()))
-        try:
-            member = archive.open(info)
-        except ZIP_DAMAGE as error:
-            raise source.refusal(f"the archive is damaged ({error})") from error
-        with member:
-            arrays[info.filename.removesuffix(".npy")] = _load(member, info.file_size, source)
+    arrays, options = npz_arrays(source), request.options
     lists = [name for name, array in arrays.items() if array.ndim == 1 and array.dtype.kind in "USiu"]
     rows, columns = (
         None if (at := find_column(lists, aliases)) is None else arrays[lists[at]].tolist()
@@ -205,6 +156,6 @@ def _sparse(source: Input) -> Any:
             raise ValueError(f"it claims the shape {matrix.shape}, over the limit of {limits.NAMES:,} names")
         if hasattr(matrix, "check_format"):
             matrix.check_format(full_check=True)
-    except (*_DAMAGE, AttributeError) as error:
+    except (*NUMPY_DAMAGE, AttributeError) as error:
         raise source.refusal(f"the sparse matrix cannot be read ({error})") from error
     return matrix

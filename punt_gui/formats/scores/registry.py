@@ -9,6 +9,7 @@ from punt_gui.core.arguments import command
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.formats.fasta import is_fasta
+from punt_gui.formats.numpy_files import is_npy, is_npz
 from punt_gui.formats.scores import blast_xml, hmmer, matrix, phylip
 from punt_gui.formats.scores.matrix import ScoreArray, read_array
 from punt_gui.formats.scores.reading import Reading, Request
@@ -36,8 +37,8 @@ def _is_structure(source: Input) -> bool:
 
 # (Whether a file is of the format, its reader). The first that fits reads it; any other file is taken for a table.
 READERS: tuple[tuple[Callable[[Input], object], Reader], ...] = (
-    (matrix.is_npy, matrix.read_npy),
-    (matrix.is_npz, matrix.read_npz),
+    (is_npy, matrix.read_npy),
+    (is_npz, matrix.read_npz),
     (is_binary, read_table_file),
     (blast_xml.is_xml, blast_xml.read_blast_xml),
     (hmmer.column_names, hmmer.read_hmmer),

@@ -8,6 +8,7 @@ from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Floats
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.vectors import CosineScorer
+from punt_gui.study.model import OF_EMBEDDINGS
 from punt_gui.study.scores import Source
 
 
@@ -21,7 +22,7 @@ class GivenEmbeddings(CosineScorer):
     needs = ("embedding",)
 
     def source(self) -> Source:
-        return Source("Cosine", options="of the user's embeddings, standardised on the references")
+        return Source("Cosine", options=f"{OF_EMBEDDINGS}, standardised on the references")
 
     def vectors(self, domains: Domains, runner: Runner) -> Floats:
         return embeddings_of(domains)

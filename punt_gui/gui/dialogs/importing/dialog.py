@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QFontDatabase
@@ -19,7 +20,7 @@ from PySide6.QtWidgets import (
 
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
-from punt_gui.formats.options import SLOTS, Question
+from punt_gui.formats.options import Question
 from punt_gui.gui.dialogs.importing.options import SplitControls
 from punt_gui.gui.dialogs.importing.page import ROLES, FilePage
 from punt_gui.gui.dialogs.importing.report import ReportView
@@ -28,8 +29,19 @@ from punt_gui.gui.widgets.buttons import push_button
 from punt_gui.gui.widgets.files import FileField, Mode, dropped_files, file_dialog, unused_study_name
 from punt_gui.gui.widgets.progress import ProgressStrip
 from punt_gui.gui.widgets.text import plain_label
-from punt_gui.importing.importer import Imported, Plan, import_study
-from punt_gui.importing.sniffing import Preview, Role, guess_roles, preview
+from punt_gui.importing.importer import Imported, Plan
+from punt_gui.importing.sniffing import (
+    SHARED_ROLES,
+    Preview,
+    Role,
+    free_role,
+    guess_roles,
+    preview,
+    preview_embeddings,
+    suggested_name,
+)
+from punt_gui.models.make_study import run_import
+from punt_gui.study.scorer_names import named_inputs
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
 from punt_gui.study.store.study_file import save_study
@@ -99,7 +111,7 @@ class ImportDialog(QDialog):
         known = len(self.pages)
         for path in dict.fromkeys(map(Path.absolute, map(Path, paths))):
             if path not in (page.path for page in self.pages):
-                page = FilePage(path)
+                page = FilePage(path, suggested_name(path, [page.name_box.text() for page in self.pages]))
                 page.changed.connect(self._read)
                 self.pages.append(page)
                 self.tabs.addTab(page, path.name.replace("&", "&&"))
@@ -111,7 +123,7 @@ class ImportDialog(QDialog):
 
         def assign(roles: list[Role]) -> None:
             for page, role in list(zip(self.pages, roles, strict=True))[settled:]:
-                page.set_role("unused" if role in (other.role for other in self.pages[:settled]) else role)
+                page.set_role(free_role(role, [other.role for other in self.pages[:settled]]))
             self._read()
 
         self._imported = None
@@ -120,21 +132,23 @@ class ImportDialog(QDialog):
     def plan(self) -> Plan:
         """What the controls say. It is refused while a needed file is missing."""
         for role, times in Counter(page.role for page in self.pages).items():
-            if times > 1 and role != "unused":
+            if times > 1 and role not in SHARED_ROLES:
                 raise PuntError(f"{times} files are marked as {ROLES[role].lower()}; mark all but one as not used.")
         pages = {page.role: page for page in self.pages}
         if "labels" not in pages:
             raise PuntError("Drop or add the labels: a table of ids and classes, or a SCOP, CATH or ECOD list.")
-        scorers = {slot: page for slot in SLOTS for page in self.pages if page.role == slot}
-        if not scorers:
-            raise PuntError("Drop or add scores: a search's hits, a matrix, or a classifier's table.")
+        by_role = sorted(self.pages, key=lambda page: list(ROLES).index(page.role))
+        scorers = named_inputs((page.scorer, page) for page in by_role if page.scorer is not None)
+        if not scorers and "embeddings" not in pages:
+            raise PuntError("Drop or add scores: a search's hits, a matrix, a classifier's table, or embeddings.")
         return Plan(
             pages["labels"].path,
-            {slot: page.path for slot, page in scorers.items()},
+            {name: page.path for name, page in scorers.items()},
             pages["labels"].forms["labels"].options(),
-            {slot: page.forms[slot].options() for slot, page in scorers.items()},
+            {name: page.forms[page.role].options() for name, page in scorers.items()},
             pages["sequences"].path if "sequences" in pages else None,
             *self.split_controls.values(),
+            embeddings=pages["embeddings"].path if "embeddings" in pages else None,
         )
 
     def _read(self) -> None:
@@ -142,8 +156,13 @@ class ImportDialog(QDialog):
         self._show_command()
         self.report.show_problem("Reading…")
         for at, page in enumerate(self.pages):
-            self.tabs.setTabText(at, f"{ROLES[page.role]}: {page.path.name}".replace("&", "&&"))
-        files = [(page.path, page.options()) for page in self.pages]
+            self.tabs.setTabText(at, page.title.replace("&", "&&"))
+        looks = [
+            partial(preview_embeddings, page.path)
+            if page.role == "embeddings"
+            else partial(preview, page.path, page.options())
+            for page in self.pages
+        ]
 
         def show(previews: list[Preview]) -> None:
             self._previews = previews
@@ -155,7 +174,7 @@ class ImportDialog(QDialog):
             else:
                 self.worker.start(lambda progress: _try_import(plan, progress), lambda box: self._show_result(*box))
 
-        self.worker.start(lambda progress: [preview(*file) for file in files], show)
+        self.worker.start(lambda progress: [look() for look in looks], show)
 
     def _show_previews(self) -> None:
         for page, shown in zip(self.pages, self._previews, strict=True):
@@ -168,7 +187,7 @@ class ImportDialog(QDialog):
                 form.offer(said)
                 if isinstance(result, Question) and page.options().prefix == result.prefix:
                     form.offer_answers(result.option, result.answers)
-                form.show_guesses({} if isinstance(result, Question) else result.guesses.get(page.role, {}))
+                form.show_guesses({} if isinstance(result, Question) else result.guesses.get(page.scorer or "", {}))
         self._show_previews()
         if isinstance(result, Question):
             self._ask(result)
@@ -257,6 +276,6 @@ class ImportDialog(QDialog):
 def _try_import(plan: Plan, progress: Progress) -> tuple[Imported | Question]:
     """In a tuple, since a worker takes a bare exception for a failure."""
     try:
-        return (import_study(plan, progress),)
+        return (run_import(plan, progress),)
     except Question as question:
         return (question.with_traceback(None),)

@@ -45,7 +45,7 @@ class OptionsForm(QWidget):
 
     def __init__(self, kind: type[ScoreOptions] | type[LabelOptions], prefix: str) -> None:
         super().__init__()
-        self._kind, self._prefix = kind, prefix
+        self._kind, self.prefix = kind, prefix
         self._offered: set[str] = set()
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
@@ -78,7 +78,7 @@ class OptionsForm(QWidget):
         self.changed.emit()
 
     def options(self) -> Any:
-        return self._kind(prefix=self._prefix, **{name: box.currentData() for name, box in self.boxes.items()})
+        return self._kind(prefix=self.prefix, **{name: box.currentData() for name, box in self.boxes.items()})
 
     def offer(self, said: str) -> None:
         """Show the rarely needed options that a message names."""

@@ -7,13 +7,14 @@ from PySide6.QtWidgets import (
     QAbstractItemView,
     QComboBox,
     QHBoxLayout,
+    QLineEdit,
     QTableWidget,
     QTableWidgetItem,
     QVBoxLayout,
     QWidget,
 )
 
-from punt_gui.formats.options import SLOTS, LabelOptions, ScoreOptions
+from punt_gui.formats.options import FLAGGED_SCORERS, LabelOptions, ScoreOptions, flag_prefix
 from punt_gui.gui.dialogs.importing.options import OptionsForm
 from punt_gui.gui.widgets.text import plain_label
 from punt_gui.importing.sniffing import Preview, Role
@@ -22,6 +23,8 @@ ROLES: dict[Role, str] = {
     "labels": "Labels",
     "nn": "Nearest-neighbour scores",
     "svm": "SVM scores",
+    "named": "Another scorer's scores",
+    "embeddings": "Embeddings",
     "sequences": "Sequences",
     "unused": "Not used",
 }
@@ -30,7 +33,7 @@ ROLES: dict[Role, str] = {
 class FilePage(QWidget):
     changed = Signal()
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, scorer_name: str) -> None:
         super().__init__()
         self.path = path
         self.role_box = QComboBox()
@@ -38,7 +41,13 @@ class FilePage(QWidget):
         for role, text in ROLES.items():
             self.role_box.addItem(text, role)
         self.forms = {"labels": OptionsForm(LabelOptions, "--")}
-        self.forms |= {slot: OptionsForm(ScoreOptions, f"--{slot}-") for slot in SLOTS}
+        self.forms |= {name: OptionsForm(ScoreOptions, flag_prefix(name)) for name in FLAGGED_SCORERS}
+        self.forms["named"] = OptionsForm(ScoreOptions, flag_prefix(scorer_name))
+        self._name_label, self.name_box = plain_label("Its name"), QLineEdit(scorer_name)
+        self.name_box.setAccessibleName(f"The name of the scorer of {path.name}")
+        self.name_box.setToolTip("The plots, reports and answers call the scorer by this name.")
+        self.name_box.editingFinished.connect(self._rename)
+        self._scorer_name = scorer_name
         self.table = QTableWidget()
         self.table.setEditTriggers(QAbstractItemView.EditTrigger.NoEditTriggers)
         self.table.setWordWrap(False)
@@ -50,6 +59,8 @@ class FilePage(QWidget):
         top = QHBoxLayout()
         top.addWidget(plain_label("This file holds"))
         top.addWidget(self.role_box)
+        top.addWidget(self._name_label)
+        top.addWidget(self.name_box)
         top.addStretch()
         column = QVBoxLayout(self)
         column.addLayout(top)
@@ -65,6 +76,21 @@ class FilePage(QWidget):
     def role(self) -> Role:
         return self.role_box.currentData()
 
+    @property
+    def scorer(self) -> str | None:
+        """The name of the scorer whose scores it holds."""
+        return self._scorer_name if self.role == "named" else self.role if self.role in FLAGGED_SCORERS else None
+
+    @property
+    def title(self) -> str:
+        return f"{self._scorer_name if self.role == 'named' else ROLES[self.role]}: {self.path.name}"
+
+    def _rename(self) -> None:
+        if (name := self.name_box.text().strip()) != self._scorer_name:
+            self._scorer_name = name
+            self.forms["named"].prefix = flag_prefix(name)
+            self.changed.emit()
+
     def set_role(self, role: Role) -> None:
         self.role_box.setCurrentIndex(list(ROLES).index(role))
 
@@ -78,6 +104,8 @@ class FilePage(QWidget):
     def _show_form(self) -> None:
         for role, form in self.forms.items():
             form.setVisible(role == self.role)
+        for widget in (self._name_label, self.name_box):
+            widget.setVisible(self.role == "named")
 
     def show_preview(self, preview: Preview) -> None:
         if self.form:
