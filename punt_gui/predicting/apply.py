@@ -16,7 +16,7 @@ from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.queries import read_query_ids
 from punt_gui.predicting.classify import classify
 from punt_gui.predicting.predictions import Predictions
-from punt_gui.predicting.score_inputs import Embedded, ScoreInputs
+from punt_gui.predicting.score_inputs import ScoreInputs
 from punt_gui.predicting.support import SupportKeeper
 from punt_gui.study.calibration import Calibration
 from punt_gui.study.policy import Policy
@@ -99,33 +99,25 @@ def apply_policy(
     given = named_inputs([(NN, nn), (SVM, svm), *(scorers or {}).items()])
     if (sequences or structures) and (given or embeddings is not None):
         raise PuntError("give either score files and embeddings, or sequences or structures to score")
-    needs_model = sequences or structures or embeddings is not None or any(rule.is_fused for rule in policy.rules)
-    study = _tuned_on(policy, study) if needs_model else None
-    calibration, embedded, predictions = policy.calibration, None, None
-    if study and (sequences or structures or embeddings is not None):
+    has_domains = bool(sequences or structures) or embeddings is not None
+    study = _tuned_on(policy, study) if has_domains or any(rule.is_fused for rule in policy.rules) else None
+    calibration, new = policy.calibration, None
+    if study and has_domains:
         from punt_gui.compute.runner import Runner
-        from punt_gui.models.from_embeddings import read_new_embeddings
-        from punt_gui.models.new_domains import StudyScorer
-        from punt_gui.predicting.apply_to_domains import classify_domains
+        from punt_gui.predicting.apply_to_domains import NewDomains
 
-        runner, stages = runner or Runner(progress=progress), policy.settings.stages
-        every_row = study.labels.corrected(policy.corrected_test_rows).all_as_references()
+        runner = runner or Runner(progress=progress)
         if embeddings is None:
-            scorer = StudyScorer(study, stages, runner, profile_db, note, every_row)
-            domains = scorer.read(sequences, structures, note)
-            predictions = classify_domains(policy, scorer, domains, ids, not fixed_cutoffs, hits_kept, progress)
+            new = NewDomains.read(policy, study, sequences, structures, profile_db, runner, note)
         else:
-            domains = read_new_embeddings(study, embeddings, embedding_ids, ids, progress, note)
-            modelled = [name for name in study.inputs_of(stages) if study.model and name in study.model.classifiers]
-            if modelled == study.inputs_of(stages):
-                _note_unused(given, note)
-                scorer = StudyScorer(study, stages, runner, labels=every_row)
-                predictions = classify_domains(policy, scorer, domains, ids, False, hits_kept, progress)
-            else:  # Score files hold hits to the study's references alone, so the test rows cannot join those.
-                embedded = Embedded(StudyScorer(study, modelled, runner), domains, runner)
-    if predictions is None:
+            new = NewDomains.embedded(policy, study, embeddings, embedding_ids, ids, runner, note)
+    if new and new.serves(policy):
+        _note_unused(given, note)
+        only_whole_domains = embeddings is None and not fixed_cutoffs
+        predictions = new.classify(policy, ids, only_whole_domains, hits_kept, progress)
+    else:
         keeper = SupportKeeper(policy.references, hits_kept)
-        inputs = ScoreInputs(policy, study, given, options or {}, embedded, keeper, progress, note)
+        inputs = ScoreInputs(policy, study, given, options or {}, new, keeper, progress, note)
         batches = inputs.stage_batches()
         _note_unused(given.keys() - inputs.origins.keys(), note)
         inspect = partial(inputs.inspect, strict=not fixed_cutoffs)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,18 +28,8 @@ from punt_gui.study.study import Study
 from punt_gui.tuning.calibrating import hit_lists_of
 
 if TYPE_CHECKING:
-    from punt_gui.compute.runner import Runner
     from punt_gui.models.fusion.fused_study import Fused
-    from punt_gui.models.new_domains import StudyScorer
-    from punt_gui.scorers.base import Domains
-
-
-class Embedded(NamedTuple):
-    """Queries with embeddings, and those of the study's scorers that work on them."""
-
-    scorer: "StudyScorer"
-    domains: "Domains"
-    runner: "Runner"
+    from punt_gui.predicting.apply_to_domains import NewDomains
 
 
 @dataclass(frozen=True)
@@ -50,7 +40,7 @@ class ScoreInputs:
     study: Study | None
     given: Mapping[str, Any]
     options: Mapping[str, ScoreOptions]
-    embedded: Embedded | None
+    embedded: "NewDomains | None"
     keeper: SupportKeeper
     progress: Progress
     note: Note
@@ -118,7 +108,7 @@ class ScoreInputs:
             return QueryBatch(ids, fused.score(scores))
         return QueryBatch(ids, fused.score(scores, embedded.domains, embedded.scorer.database, embedded.runner))
 
-    def _embedded_for(self, fused: "Fused") -> Embedded | None:
+    def _embedded_for(self, fused: "Fused") -> "NewDomains | None":
         """The queries' embeddings, if the model reads them itself."""
         if fused.needs_sequences:
             either = f"{argument('sequences')} or {argument('structures')}"
