@@ -36,7 +36,9 @@ def test_apply_gives_exactly_the_studys_own_decisions(job, punt, setting):
     punt("evaluate", "small.punt", *setting.split(), "--save-policy", "policy.json", "--predictions", "own.tsv")
     assert punt(*APPLY)[0] == 0
     own = {row["id"]: row for row in read_rows(job / "own.tsv") if row.pop("class")}
-    assert {row["id"]: row for row in read_rows(job / "out.tsv") if row.pop("q_value") is not None} == own
+    decided = "predicted", "answered_by", "confidence", "units", "fold_only", "reason"
+    applied = {row["id"]: [row[column] for column in decided] for row in read_rows(job / "out.tsv")}
+    assert applied == {name: [row[column] for column in decided] for name, row in own.items()}
     assert {"nn", "svm"} <= {row["answered_by"] for row in own.values()}
     assert "'=1+1" in own
 

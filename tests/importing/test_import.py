@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import punt_gui
-from punt_gui.importing import importer
 
 
 @pytest.fixture
@@ -99,4 +98,4 @@ def test_a_study_from_python(world):
     with pytest.warns(UserWarning, match="as you said, but"):
         assert not punt_gui.make_study(labels, (matrix, world.ids), nn_better="lower").nn.higher_is_better
     with pytest.raises(punt_gui.PuntError, match="with its names"):
-        importer.make_study(labels, matrix)
+        punt_gui.make_study(labels, matrix)

@@ -5,7 +5,9 @@ import pytest
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 
+import punt_gui
 from punt_gui.gui.dialogs.importing.dialog import ImportDialog
+from tests.named import NamedWorld
 from tests.world import World
 
 
@@ -33,19 +35,56 @@ def opened(qtbot, settle):
 
 def test_the_printed_command_writes_the_same_study(world, opened, settle, qtbot, punt, capsys):
     labels = world.table("my labels.csv", [row[:2] for row in world.label_rows], ",")
-    dialog = opened(world.table("a.tsv", world.wide(world.margins)), labels, world.table("b.m8", world.blast()))
+    dialog = opened(world.table("margins.tsv", world.wide(world.margins)), labels, world.table("b.m8", world.blast()))
     assert [page.role for page in dialog.pages] == ["svm", "labels", "nn"]
     assert dialog.pages[2].table.horizontalHeaderItem(11).text() == "12: bitscore"
     qtbot.keyClick(dialog.split_controls.seed, Qt.Key.Key_Up)
     settle(dialog)
     assert "split made with seed 1" in dialog.report.toPlainText()
+    saved_as_its_command_saves(dialog, settle, qtbot, punt, capsys)
+    assert dialog.result() == dialog.DialogCode.Accepted
+
+
+def saved_as_its_command_saves(dialog, settle, qtbot, punt, capsys):
     qtbot.mouseClick(dialog.open_button, Qt.MouseButton.LeftButton)
     settle(dialog)
-    assert dialog.result() == dialog.DialogCode.Accepted
     written = dialog.output.read_bytes()
     dialog.output.unlink()
     assert punt(*shlex.split(capsys.readouterr().out)[1:])[0] == 0
     assert dialog.output.read_bytes() == written
+    return punt_gui.load_study(dialog.output)
+
+
+def test_further_scorers_are_named_after_their_files_and_can_be_renamed(world, opened, settle, qtbot, punt, capsys):
+    tables = (world.table(name, world.wide(world.margins)) for name in ("forest.tsv", "forest.csv"))
+    dialog = opened(world.labels, *tables, world.table("hits.m8", world.blast()))
+    assert [page.scorer for page in dialog.pages] == [None, "forest", "forest_2", "nn"]
+    page = dialog.pages[2]
+    for name, said in (
+        ("forest", "given twice"),
+        ("a,b", "cannot be named"),
+        ("", "cannot be named"),
+        ("my net", "Scorer my net"),
+    ):
+        page.name_box.setText(name)
+        page.name_box.editingFinished.emit()
+        settle(dialog)
+        assert said in dialog.report.toPlainText()
+    qtbot.keyClick(page.form.boxes["better"], Qt.Key.Key_Down)
+    settle(dialog)
+    assert "--scorer-option 'my net:better=higher'" in dialog.command.text()
+    assert list(saved_as_its_command_saves(dialog, settle, qtbot, punt, capsys).scorers) == ["nn", "forest", "my net"]
+
+
+def test_embeddings_are_told_by_their_file(opened, settle, qtbot, punt, capsys, tmp_path):
+    named = NamedWorld()
+    named.write(tmp_path, "blast")
+    np.savez(tmp_path / "by-id.npz", **dict(zip(named.ids, named.points, strict=True)))
+    dialog = opened(tmp_path / "blast.tsv", tmp_path / "by-id.npz", named.write_labels(tmp_path))
+    assert [page.role for page in dialog.pages] == ["named", "embeddings", "labels"]
+    assert dialog.pages[1].table.item(0, 0).text() == "p0000"
+    study = saved_as_its_command_saves(dialog, settle, qtbot, punt, capsys)
+    assert list(study.scorers) == ["nn", "svm", "blast", "fused"]
 
 
 def test_an_open_point_is_asked_and_answered(world, opened, settle, qtbot):
