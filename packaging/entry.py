@@ -10,6 +10,10 @@ multiprocessing.freeze_support()
 if sys.platform == "linux":
     os.environ["LD_LIBRARY_PATH"] = os.environ.get("LD_LIBRARY_PATH_ORIG", "")
 
+from punt_gui.compute.job_process import BUNDLE_FLAG, serve  # noqa: E402
+
+if sys.argv[1:] == [BUNDLE_FLAG]:
+    sys.exit(serve())
 if Path(sys.executable).stem == "punt":
     from punt_gui.cli.main import main
 else:

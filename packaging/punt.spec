@@ -11,7 +11,7 @@ datas = collect_data_files("punt_gui") + copy_metadata("punt-gui", recursive=Tru
 datas += collect_data_files("Bio", includes=["Align/substitution_matrices/data/*"])
 hidden = collect_submodules("punt_gui") + ["matplotlib.backends.backend_svg", "matplotlib.backends.backend_pdf", "fastexcel"]
 binaries = []
-for package in ("pyopal", "scoring_matrices", "archspec", "mini3di"):
+for package in ("pyopal", "scoring_matrices", "archspec", "mini3di", "qtawesome"):
     more_datas, more_binaries, more_hidden = collect_all(package, filter_submodules=lambda name: ".tests" not in name)
     datas, binaries, hidden = datas + more_datas, binaries + more_binaries, hidden + more_hidden
 

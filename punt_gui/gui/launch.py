@@ -12,7 +12,6 @@ from punt_gui.core.console import spell_out_unprintable
 from punt_gui.core.errors import PuntError
 from punt_gui.core.version import __version__
 from punt_gui.gui.application import application
-from punt_gui.gui.pauses import shorten_pauses
 from punt_gui.session.session import Session
 from punt_gui.study.store.bundled import DEFAULT_STUDY, locate_study
 from punt_gui.study.study import Study
@@ -73,7 +72,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         return 1
     if large:  # It is read behind a progress bar.
         window.open_study(name)
-    shorten_pauses()
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Qt's loop would swallow Ctrl+C; notes are saved as they are made.
     with naming_flags():
         return application().exec()

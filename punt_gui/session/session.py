@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -67,6 +68,11 @@ class ComparedAnswers:
             is_wrong = lookup(self._names, truth.names)[self._predicted] != truth.classes
             self._last = truth, (self._predicted >= 0) * (1 + is_wrong)
         return self._last[1]
+
+
+def _policy(study: Study, settings: Settings, curation: Curation, progress: Progress) -> Policy:
+    measured = curation.tuned_figures(study, settings, progress)
+    return make_policy(study, settings, measured, progress, curation.corrections)
 
 
 class Session:
@@ -206,14 +212,8 @@ class Session:
         return self._tuned_figures[1]
 
     def policy_work(self) -> Callable[[Progress], Policy]:
-        """Work for any thread that gives the chosen setting's policy, with tuning's figures if it chose it."""
-        settings, curation = self.chosen_settings, self.curation
-
-        def work(progress: Progress) -> Policy:
-            measured = curation.tuned_figures(self.study, settings, progress)
-            return make_policy(self.study, settings, measured, progress, curation.corrections)
-
-        return work
+        """Work for any thread or process that gives the chosen setting's policy, with any figures from tuning."""
+        return partial(_policy, self.study, self.chosen_settings, self.curation)
 
     def pin(self, curves: list[Series], balanced: bool) -> None:
         self.pins = [*self.pins, *((balanced, curve) for curve in curves)][-MOST_PINS:]

@@ -1,12 +1,15 @@
 """The actions that save, read, compare or report on policies."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
+from punt_gui.compute.job_process import in_process
 from punt_gui.core.progress import Progress
 from punt_gui.gui.actions.opening import Opener
 from punt_gui.gui.widgets.files import ask_to_open, ask_to_save
 from punt_gui.predicting.predictions import evaluate_policy
+from punt_gui.session.jobs import report_job
 from punt_gui.session.session import ComparedAnswers
 from punt_gui.study.policy import Policy, cutoffs_only
 from punt_gui.study.store.policy_file import export_cutoffs, load_policy, save_policy
@@ -44,14 +47,8 @@ class PolicyActions:
 
     def report(self, path: Path) -> None:
         session = self._controller.session
-        policy, curation = session.policy_work(), session.curation
-
-        def work(progress: Progress) -> None:
-            from punt_gui.experiments.report import write_report
-
-            write_report(session.study, path, policy(progress), curation, session.argument, progress=progress)
-
-        self._controller.write(path, work)
+        job = partial(report_job, session.study, path, session.policy_work(), session.curation, session.argument)
+        self._controller.write(path, in_process(job))
 
     def apply(self) -> None:
         self._opener.open_dialog("apply", lambda module: module.ApplyDialog(self._controller.session, self._parent))

@@ -1,5 +1,6 @@
 """The dialog that builds a study from sequences or structures."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from punt_gui.core.progress import Progress
+from punt_gui.compute.job_process import in_process
 from punt_gui.gui.dialogs.build_paths import sort_paths
 from punt_gui.gui.jobs.worker import Worker
 from punt_gui.gui.widgets.files import FileField, unused_study_name
@@ -27,6 +28,7 @@ from punt_gui.gui.widgets.progress import ProgressStrip
 from punt_gui.gui.widgets.text import plain_label
 from punt_gui.scorers.embedding.checkpoint import LARGE, MEDIUM, SMALL, installed
 from punt_gui.scorers.registry import NONE, SCORERS
+from punt_gui.session.jobs import build_job
 
 MODELS = {
     LARGE: "ESM-2 650M: the most accurate; downloads up to 3.2 GB, once",
@@ -190,16 +192,7 @@ class BuildDialog(QDialog):
             options[name] = getattr(self, name).isEnabled() and getattr(self, name).isChecked()
         scheduler = self.scheduler.text().strip()
 
-        def work(progress: Progress) -> Path:
-            progress("Starting", None)
-            from punt_gui.compute.runner import Runner
-            from punt_gui.models.build import build_file
-
-            with Runner(scheduler=scheduler, progress=progress) as runner:
-                build_file(output, runner=runner, note=self._noted.emit, **options)
-            return output
-
-        self._worker.start(work, self._finish)
+        self._worker.start(in_process(partial(build_job, output, scheduler, options), self._noted.emit), self._finish)
 
     def _finish(self, output: Path) -> None:
         self.output, self._built = output, True

@@ -1,22 +1,23 @@
 """Testing the open study on a later release of its database."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtWidgets import QCheckBox, QSpinBox, QWidget
 
+from punt_gui.compute.job_process import in_process
 from punt_gui.core.progress import Progress
-from punt_gui.experiments.release.new_study import release_study
 from punt_gui.gui.dialogs.job import JobDialog
 from punt_gui.gui.widgets.files import FileField, unused_study_name
+from punt_gui.session.jobs import release_job
 from punt_gui.session.session import Session
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
-from punt_gui.study.store.study_file import save_study
 
 PURPOSE = (
     "Classify those domains of a later release that are unlike all of this study's. "
-    "The result opens as a study, with the test under Experiments."
+    "The result opens as a study, with the test under Papers."
 )
 
 
@@ -54,18 +55,13 @@ class ReleaseDialog(JobDialog):
         inputs: dict[str, Any] = {key: field.path for key, field in self.fields.items()}
         others, notes = list(filter(None, [inputs.pop("other")])), list[str]()
 
+        options = inputs | {"others": others, "identity": identity, "keep_automatic": keep_automatic}
+
         def work(progress: Progress) -> None:
             check_output(output, FileKind.STUDY, session.path, *others, *inputs.values())
-            study = release_study(
-                session.study.corrected(corrections),
-                others=others,
-                identity=identity,
-                keep_automatic=keep_automatic,
-                progress=progress,
-                note=notes.append,
-                **inputs,
+            in_process(partial(release_job, session.study.corrected(corrections), output, options), notes.append)(
+                progress
             )
-            save_study(study, output, progress)
 
         def done(_: None) -> None:
             self.output, self._written = output, True

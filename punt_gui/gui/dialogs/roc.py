@@ -1,15 +1,17 @@
 """Opens ROC tasks from the user's files."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from punt_gui.core.progress import Progress
+from punt_gui.compute.job_process import in_process
 from punt_gui.experiments.lra.auc import Roc
 from punt_gui.gui.dialogs.job import JobDialog
 from punt_gui.gui.widgets.buttons import ComboBox
 from punt_gui.gui.widgets.files import FileField
 from punt_gui.scorers.registry import SCORERS
+from punt_gui.session.jobs import roc_job
 
 
 class RocDialog(JobDialog):
@@ -38,13 +40,8 @@ class RocDialog(JobDialog):
             return
         scorers, notes = () if paths["scores"] else self.scorer.value, list[str]()
 
-        def work(progress: Progress) -> Roc:
-            from punt_gui.experiments.lra.from_files import roc
-
-            return roc(scorers=scorers, progress=progress, note=notes.append, **paths)  # type: ignore[arg-type]
-
         def done(result: Roc) -> None:
             self._use(result, notes)
             self.accept()
 
-        self.start(work, done)
+        self.start(in_process(partial(roc_job, {**paths, "scorers": scorers}), notes.append), done)

@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtWidgets import QGraphicsView, QMenu, QToolButton, QWidget
 
-from punt_gui.core.progress import Progress
+from punt_gui.compute.job_process import in_process
 from punt_gui.gui.plots.axis import RulerAxis
 from punt_gui.gui.plots.canvas import Canvas
 from punt_gui.gui.plots.legend import Legend, LegendEntry, legend_entries
@@ -18,6 +18,7 @@ from punt_gui.gui.widgets.files import STAMP, Saver, ask_to_save
 from punt_gui.gui.widgets.layout import row
 from punt_gui.gui.widgets.text import as_tip, plain_label
 from punt_gui.plotting.figure import Figure
+from punt_gui.session.jobs import picture_job
 
 _KINDS = "PNG picture (*.png);;SVG picture (*.svg);;PDF (*.pdf);;Its numbers (*.tsv)"
 _REACH = 14  # Pixels within which the pointer is on a point.
@@ -197,10 +198,5 @@ class Plot(pg.GraphicsWidget):
         while owner.property(STAMP) is None and (parent := owner.parentWidget()):
             owner = parent
         figure = self.canvas.figure_in_view()
-        self._saver(path, partial(_save, replace(figure, title=figure.title + (owner.property(STAMP) or "")), path))
-
-
-def _save(figure: Figure, path: Path, progress: Progress) -> None:
-    from punt_gui.plotting.drawing import save_figure
-
-    save_figure(figure, path)
+        stamped = replace(figure, title=figure.title + (owner.property(STAMP) or ""))
+        self._saver(path, in_process(partial(picture_job, stamped, path)))

@@ -47,7 +47,7 @@ def test_refusals_and_remarks_are_read_before_the_dialog_closes(qtbot, dialog, t
 def test_the_language_model_is_offered_where_it_is_used_and_reaches_the_build(qtbot, dialog, monkeypatch):
     asked, offered = {}, []
     monkeypatch.setattr("punt_gui.gui.dialogs.build.installed", lambda: True)
-    monkeypatch.setattr("punt_gui.models.build.build_file", lambda output, **options: asked.update(options))
+    monkeypatch.setattr("punt_gui.gui.dialogs.build.in_process", lambda job, note: lambda _: asked.update(job.args[2]))
     for recipe, nn in (("plain", None), (None, None), (None, "sw"), ("best", "sw"), ("plain", "esm")):
         for box, choice in ((dialog.recipe, recipe), (dialog.nn, nn)):
             box.setCurrentIndex(box.findData(choice) if choice else 0)

@@ -14,7 +14,7 @@ from punt_gui.study.methods import method_name, rho_name
 from punt_gui.study.scorer_names import scorer_tag, scorer_title
 from punt_gui.study.settings import Settings
 
-_MOST_BUTTONS, _LONGEST_BUTTON = 6, 15  # Beyond these, the methods do not fit in a switch.
+_MOST_BUTTONS, _LONGEST_BUTTON = 8, 15  # Beyond these, the methods do not fit in a switch.
 
 
 class OrderControl(QWidget):

@@ -1,0 +1,54 @@
+"""The window's long jobs, each of which runs in a process of its own: see `compute/job_process.py`.
+
+Each imports what it needs when it runs, so that the window's process never loads it.
+"""
+
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from punt_gui.core.progress import Note, Progress
+from punt_gui.plotting.figure import Figure
+from punt_gui.study.curation import Curation
+from punt_gui.study.policy import Policy
+from punt_gui.study.store.study_file import save_study
+from punt_gui.study.study import Study
+
+if TYPE_CHECKING:
+    from punt_gui.experiments.lra.auc import Roc
+
+
+def build_job(output: Path, scheduler: str, options: Mapping[str, Any], progress: Progress, note: Note) -> Path:
+    from punt_gui.compute.runner import Runner
+    from punt_gui.models.build import build_file
+
+    with Runner(scheduler=scheduler, progress=progress, note=note) as runner:
+        build_file(output, runner=runner, note=note, **options)
+    return output
+
+
+def release_job(study: Study, output: Path, options: Mapping[str, Any], progress: Progress, note: Note) -> None:
+    from punt_gui.experiments.release.new_study import release_study
+
+    save_study(release_study(study, progress=progress, note=note, **options), output, progress)
+
+
+def roc_job(options: Mapping[str, Any], progress: Progress, note: Note) -> "Roc":
+    from punt_gui.experiments.lra.from_files import roc
+
+    return roc(progress=progress, note=note, **options)
+
+
+def report_job(
+    study: Study, path: Path, policy: Callable[[Progress], Policy], curation: Curation, name: str, progress: Progress
+) -> None:
+    from punt_gui.experiments.report import write_report
+
+    write_report(study, path, policy(progress), curation, name, progress=progress)
+
+
+def picture_job(figure: Figure, path: Path, progress: Progress) -> None:
+    from punt_gui.plotting.drawing import save_figure
+
+    progress("Drawing the plot", None)
+    save_figure(figure, path)
