@@ -16,6 +16,8 @@ from punt_gui.study.study import Study
 
 if TYPE_CHECKING:
     from punt_gui.experiments.lra.auc import Roc
+    from punt_gui.formats.options import Question
+    from punt_gui.importing.importer import Imported, Plan
 
 
 def build_job(output: Path, scheduler: str, options: Mapping[str, Any], progress: Progress, note: Note) -> Path:
@@ -25,6 +27,17 @@ def build_job(output: Path, scheduler: str, options: Mapping[str, Any], progress
     with Runner(scheduler=scheduler, progress=progress, note=note) as runner:
         build_file(output, runner=runner, note=note, **options)
     return output
+
+
+def import_job(plan: "Plan", progress: Progress) -> tuple["Imported | Question"]:
+    """In a tuple, since a worker takes a bare exception for a failure."""
+    from punt_gui.formats.options import Question
+    from punt_gui.models.make_study import run_import
+
+    try:
+        return (run_import(plan, progress),)
+    except Question as question:
+        return (question,)
 
 
 def release_job(study: Study, output: Path, options: Mapping[str, Any], progress: Progress, note: Note) -> None:

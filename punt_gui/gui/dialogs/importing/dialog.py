@@ -18,6 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from punt_gui.compute.job_process import in_process
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.formats.options import Question
@@ -40,7 +41,7 @@ from punt_gui.importing.sniffing import (
     preview_embeddings,
     suggested_name,
 )
-from punt_gui.models.make_study import run_import
+from punt_gui.session.jobs import import_job
 from punt_gui.study.scorer_names import named_inputs
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
@@ -172,7 +173,7 @@ class ImportDialog(QDialog):
             except PuntError as error:
                 self._show_failure(str(error))
             else:
-                self.worker.start(lambda progress: _try_import(plan, progress), lambda box: self._show_result(*box))
+                self.worker.start(in_process(partial(import_job, plan)), lambda box: self._show_result(*box))
 
         self.worker.start(lambda progress: [look() for look in looks], show)
 
@@ -271,11 +272,3 @@ class ImportDialog(QDialog):
         self.worker.close()
         self._imported = None
         super().done(result)
-
-
-def _try_import(plan: Plan, progress: Progress) -> tuple[Imported | Question]:
-    """In a tuple, since a worker takes a bare exception for a failure."""
-    try:
-        return (run_import(plan, progress),)
-    except Question as question:
-        return (question.with_traceback(None),)
