@@ -16,6 +16,8 @@ BENCHMARKS = [
     "importing",
     "roc",
     "embedding",
+    "many_references",
+    "against_release",
     "best",
     "best_peers",
 ]
