@@ -2,10 +2,12 @@
 
     python -m benchmarks.embedding [MODEL] [--device cuda] [--count N] [--fasta FILE]
 
-Both start from sequences and end with each one's pooled layers and residue vectors on the host. Punt also writes them
-to its cache and reads the pooled ones back. On the CPU both get one core, and the time is CPU time. For a processor
-without bfloat16 or VNNI, set ONEDNN_MAX_CPU_ISA=AVX2 MKL_ENABLE_INSTRUCTIONS=AVX2 ATEN_CPU_CAPABILITY=avx2 and give
---peer-types float32. It needs the esm extra and transformers.
+Both start from sequences and end with each one's pooled layers and residue vectors on the host. On the CPU both get one
+core, and the time is CPU time. It needs the esm extra and transformers. To stand in for a CPU without bfloat16 or VNNI,
+give --peer-types float32 and set
+
+    ONEDNN_MAX_CPU_ISA=AVX2 MKL_ENABLE_INSTRUCTIONS=AVX2 ATEN_CPU_CAPABILITY=avx2 \\
+        NUMBA_CPU_NAME=haswell NUMBA_CPU_FEATURES=
 """
 
 import argparse
@@ -14,6 +16,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import torch
@@ -25,6 +28,7 @@ from punt_gui.compute.runner import Runner
 from punt_gui.scorers.domain import Domain, standard_letters
 from punt_gui.scorers.embedding.checkpoint import SMALL, find_checkpoint
 from punt_gui.scorers.embedding.embeddings import FAST, READOUTS, Embeddings
+from punt_gui.scorers.embedding.engines import Job, abilities, embed
 from punt_gui.scorers.embedding.windows import batches
 
 FASTA = DATA / "astral40-2.06.fa.gz"
@@ -96,26 +100,32 @@ def run(
     transformers.logging.set_verbosity_error()
     transformers.logging.disable_progress_bar()
 
-    def timed(work: Callable[..., np.ndarray], *arguments: object) -> tuple[float, np.ndarray]:
+    def timed(work: Callable[..., Any], *arguments: object) -> tuple[float, Any]:
         """Residues a second, in the better of two runs."""
         times = []
         for _ in range(2):
+            result = None  # Its memory serves again.
             start, result = clock(), work(*arguments)
             times.append(clock() - start)
         return sum(map(len, sequences)) / min(times), result
 
-    def punt(some: Sequence[str]) -> np.ndarray:
+    def cached(some: Sequence[str]) -> np.ndarray:
         with tempfile.TemporaryDirectory() as cache:
-            return Embeddings(model, Runner(1, cache, device=device, note=print)).pooled(
-                [Domain("", one) for one in some]
-            )
+            return Embeddings(model, Runner(1, cache, device=device)).pooled([Domain("", one) for one in some])
 
     peer = Peer(model, device, "float32", "sdpa without cuDNN", cut=True)
     exact = peer.pooled(peer.tokenised(sequences[:COMPARED], 1))
-    punt(sequences[:1])
-    speed, pooled = timed(punt, sequences)
-    yield Row(f"Punt, {Path(model).name} on {device}, {len(sequences):,} domains", speed, "residues/s")
-    yield Row("Punt's distance from float32", noise(pooled, exact), "SD")
+    checkpoint, last = find_checkpoint(model), peer.layers[-1]
+    job = Job(checkpoint.pinned, checkpoint.version, last, last, True, device)
+    (engine, *_), remark = abilities(job)
+    if remark:
+        raise RuntimeError(remark)
+    embed(job, engine, sequences[:1])
+    speed, _ = timed(embed, job, engine, sequences)
+    yield Row(f"Punt, {Path(model).name}, {engine.name} on {device}, {len(sequences):,} domains", speed, "residues/s")
+    with_cache, pooled = timed(cached, sequences)
+    yield Row("the same, written to the cache and read back", with_cache, "residues/s")
+    yield Row("its distance from float32", noise(pooled, exact), "SD")
 
     for dtype in peer_types or (["bfloat16", "float32"] if on_cpu else ["float16"]):
         speeds = {}
