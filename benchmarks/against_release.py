@@ -33,11 +33,12 @@ def timed(work):
     start, result = time.process_time(), work()
     return time.process_time() - start, result
 runner = punt_gui.Runner(cache=f"{folder}/cache")
-build, study = timed(lambda: punt_gui.build_study(f"{folder}/domains.fa", recipe="best", esm_model=model, runner=runner))
+options = {"recipe": "best", "esm_model": model, "runner": runner}
+build, study = timed(lambda: punt_gui.build_study(f"{folder}/domains.fa", **options))
 policy = punt_gui.make_policy(study, punt_gui.Settings("fused", rho1=1))
 apply, _ = timed(lambda: punt_gui.apply_policy(policy, study=study, sequences=f"{folder}/queries.fa", runner=runner))
 rows = study.labels.test_rows
-wrong = {name: float(numpy.mean(study.ranking(name).top.classes[rows, 0] != study.truth[rows])) for name in study.scorers}
+wrong = {name: (study.ranking(name).top.classes[rows, 0] != study.truth[rows]).mean() for name in study.scorers}
 print(json.dumps({"build": build, "apply": apply, "rows": len(rows), "wrong": wrong}))
 """
 

@@ -1,5 +1,6 @@
 """A connection to a Dask scheduler. Workers need Punt and the scorer's program, but not the cache."""
 
+import asyncio
 import time
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import CancelledError, Executor
@@ -10,6 +11,11 @@ from punt_gui.core.arguments import argument
 from punt_gui.core.errors import PuntError
 
 CONNECT_SECONDS = 10
+
+
+async def _in_a_thread(question: Callable[..., Any], *arguments: Hashable) -> Any:
+    """A worker that loaded a model in its main thread would not answer the scheduler meanwhile."""
+    return await asyncio.to_thread(question, *arguments)
 
 
 class Cluster:
@@ -39,7 +45,7 @@ class Cluster:
         asked = question, *arguments
         if asked not in self._answers:
             with self._explaining_failure():
-                self._answers[asked] = list(self._client.run(question, *arguments).values())
+                self._answers[asked] = list(self._client.run(_in_a_thread, question, *arguments).values())
         return self._answers[asked]
 
     @contextmanager
