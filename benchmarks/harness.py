@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
-PEER_PYTHON = ROOT / ".venv-peers" / "bin" / "python"
+PEER_PYTHON = Path(os.environ.get("PUNT_PEERS", ROOT / ".venv-peers")) / "bin" / "python"
 PUNT = Path(sys.executable).with_name("punt")
 DATA = Path(os.environ.get("PUNT_DATA", ROOT.parent / "shared" / "data"))
 

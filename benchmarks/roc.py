@@ -16,7 +16,7 @@ from punt_gui.gui.launch import show
 
 def view() -> Iterator[Row]:
     window = show("sequence")
-    panel = window.views.bring_up("LRA tasks")
+    panel = window.views.bring_up("Papers").bring_up("LRA tasks")
     for at in range(panel.source.count()):
         panel.source.setCurrentIndex(at)
         panel.source.activated.emit(at)
@@ -24,7 +24,7 @@ def view() -> Iterator[Row]:
             QApplication.processEvents()
             QApplication.instance().thread().msleep(2)
         what = f"LRA view on `sequence`, {panel.source.currentText()}: β step, 95th percentile"
-        yield Row(what, np.percentile(steps(window, "beta"), 95), "ms", at_most=FRAME)
+        yield Row(what, np.percentile(steps(window, "tasks_beta"), 95), "ms", at_most=FRAME)
     window.close()
 
 

@@ -42,7 +42,7 @@ class Controller(QObject):
         self._writes: list[tuple[Path, Callable[[Progress], object]]] = []
         self._rest = QTimer(self, singleShot=True, interval=_REST_MS)
         self._rest.timeout.connect(self._at_rest)
-        self._rest.start()
+        QTimer.singleShot(0, self, self._rest.start)  # From the first paint on, so as not to delay that.
         for worker in (self.loader, self.writer, self.engine):
             worker.failed.connect(self.refused)
         self.writer.busy_changed.connect(lambda: QTimer.singleShot(0, self, self._write_next))

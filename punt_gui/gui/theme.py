@@ -4,6 +4,8 @@ The controls are all in shades of slate, so that a hue always means something ab
 """
 
 from dataclasses import asdict, dataclass
+from functools import cache
+from pathlib import Path
 from string import Template
 
 import qtawesome
@@ -100,11 +102,21 @@ def colour_of(widget: QWidget, colour: str, opacity: float = 1.0) -> QColor:
     return solid
 
 
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """Phosphor alone: `qtawesome.icon` would check and load a dozen fonts before the first paint."""
+    folder = Path(qtawesome.__file__).with_name("fonts")
+    font, names = (next(folder.glob(f"phosphor*.{ending}")).name for ending in ("ttf", "json"))
+    return qtawesome.IconicFont(("ph", font, names))
+
+
 def icon(name: str, colour: QColor | None = None) -> QIcon:
     """One of the Phosphor icons, in the colour of text unless another is given."""
     palette = QApplication.palette()
     disabled = palette.color(QPalette.ColorGroup.Disabled, _Role.Text)
-    return qtawesome.icon(f"ph.{name}", color=(colour or palette.text().color()).name(), color_disabled=disabled.name())
+    return _icon_font().icon(
+        f"ph.{name}", color=(colour or palette.text().color()).name(), color_disabled=disabled.name()
+    )
 
 
 def set_icon(button: QAbstractButton, name: str, size: int = 0) -> None:
