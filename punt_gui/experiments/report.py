@@ -97,7 +97,7 @@ def write_report(
     mistakes = [
         _worst(view, predictions),
         kinds_of_mistake(view, Selection()),
-        Confusions.of(view, Selection(), "class").commonest(10),
+        Confusions.of(view, Selection(), "class").commonest_table(view.outcome.truth.tree, 10),
     ]
     sections = {
         "figures": ("Figures", "", Result(tables=[*([tuned.table()] if tuned else []), _figures(view)])),

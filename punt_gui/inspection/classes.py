@@ -1,12 +1,13 @@
 """The list of classes with their cutoffs, and the picture of one class's scores."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints, ratio
+from punt_gui.inspection.columns import class_column
 from punt_gui.inspection.selection import Inspection, Selection
-from punt_gui.plotting.figure import RIGHT, WRONG, Figure, Ruler, Series
+from punt_gui.plotting.figure import RIGHT, WRONG, Figure, Ruler, Series, Text
 from punt_gui.plotting.listing import Column, Listing
 from punt_gui.plotting.table import number, percent
 from punt_gui.study.scorer_names import scorer_tag
@@ -14,24 +15,30 @@ from punt_gui.study.settings import Settings
 from punt_gui.study.thresholded import ThresholdedScorer
 
 _BINS = 30
+_TICKS = 5
 _MOST_POSITIVES = 200
 
 
 def class_listing(view: Inspection, selection: Selection, settings: Settings) -> Listing:
-    """Every class or, under a filter, those with a selected row. The figures are of all a class's test rows."""
+    """Every class or, under a filter other than by result, those with a selected row.
+
+    The figures are of all a class's test rows.
+    """
     truth, study = view.outcome.truth, view.surface.study
     counts = np.zeros((len(truth.names), 3), dtype=int)
     counts[: len(view.outcome.decisions.by_class)] = view.outcome.decisions.by_class
     tested, answered = counts.sum(axis=1), counts[:, 1:].sum(axis=1)
     columns = [
-        Column("Class", truth.names.take, key=np.asarray),
-        Column("Size", study.references_by_class(len(truth.names)).take, numeric=True, tip="Its references"),
+        class_column("Class", truth.tree, truth.names.take)._replace(key=np.asarray),
+        Column(
+            "Size", study.references_by_class(len(truth.names)).take, numeric=True, tip="Its references", drop_order=1
+        ),
         Column("Cover", ratio(answered, tested).take, percent, numeric=True, tip="Coverage of its test domains"),
         Column("Wrong", ratio(counts[:, 2], answered).take, percent, numeric=True, tip="Error on its test domains"),
         *(_cutoff_column(view.surface.scorers[slot], rho, len(truth.names)) for slot, rho in settings.rhos.items()),
-        Column("Tested", tested.take, numeric=True, tip="Its test domains"),
+        Column("Tested", tested.take, numeric=True, tip="Its test domains", drop_order=2),
     ]
-    chosen = view.rows(selection, "true_class")
+    chosen = view.rows(selection, "true_class", "result")
     listed = np.arange(len(truth.names)) if chosen.all() else np.flatnonzero(np.bincount(truth.classes[chosen]))
     return Listing(columns, listed)
 
@@ -74,6 +81,14 @@ class Warp:
         value = np.sinh(position) if self.compressed else position
         return float(10 ** min(value, 300) if self.logarithmic else value)
 
+    def ruler(self, label: str, low: float, high: float) -> Ruler:
+        """From `low` to `high` on this scale, with some room around."""
+        margin, ticks = (high - low) / 8, None
+        if self.compressed:  # Each tick stands exactly where its rounded value lies.
+            values = np.unique([float(f"{self.back(at):.1g}") for at in np.linspace(low, high, _TICKS).tolist()])
+            ticks = [(at, f"{value:g}") for at, value in zip(self(values).tolist(), values.tolist(), strict=True)]
+        return Ruler(label, low - margin, high + margin, ticks=ticks)
+
 
 def _sides(thresholded: ThresholdedScorer, code: int) -> tuple[Floats, Floats]:
     """The threshold rows' oriented confidences for a class: its own rows', and the others'."""
@@ -102,13 +117,27 @@ def class_picture(thresholded: ThresholdedScorer, code: int) -> tuple[Figure, Wa
     x = np.repeat(edges, 2)[1:-1]
     series = [
         Series(name, x, np.repeat(way * np.log1p(count) / np.log1p(max(count.max(), 1)), 2), colour, "area", 0 * x)
-        for name, way, colour, count in zip(("its own", "others"), (1, -1), (RIGHT, WRONG), counts, strict=True)
+        for name, way, colour, count in zip(
+            ("its own domains", "other classes'"), (1, -1), (RIGHT, WRONG), counts, strict=True
+        )
     ]
-    margin = (edges[-1] - edges[0]) / 8
-    ticks = [(at, f"{warp.back(at):.2g}") for at in edges[[0, _BINS // 2, -1]].tolist()]
-    ruler = Ruler(thresholded.confidence.units, edges[0] - margin, edges[-1] + margin, ticks=ticks)
+    ruler = warp.ruler(thresholded.confidence.units, edges[0], edges[-1])
     numbers = [("from", "to", "own rows", "other rows")]
     bins = zip(map(warp.back, edges), map(warp.back, edges[1:]), *(count.tolist() for count in counts), strict=False)
     caption = "Scores for this class on the threshold rows. Drag the line to override the cutoff."
-    title = thresholded.study.classes[code]
+    title = thresholded.study.tree.label(thresholded.study.classes[code])
     return Figure(title, ruler, Ruler("", -1, 1), series, caption=caption, numbers=[*numbers, *bins]), warp
+
+
+def with_cutoff(picture: Figure, warp: Warp, cutoff: float, ruler: Ruler | None = None) -> Figure:
+    """`cutoff` is in the units that users see. Unless a `ruler` is given, the axis grows to hold it."""
+    if not np.isfinite(cutoff):
+        return picture
+    place = float(warp(np.array(cutoff)))
+    if not ruler and not picture.x.low <= place <= picture.x.high:
+        scored = picture.series[0].x
+        ruler = warp.ruler(picture.x.label, min(place, scored[0]), max(place, scored[-1]))
+    ruler = ruler or picture.x
+    line = Series("cutoff", np.full(2, place), np.array([-1.0, 1.0]), live=True)
+    label = Text(place, 1, f" {number(cutoff)} ", anchor=(float(2 * place > ruler.low + ruler.high), 0))
+    return replace(picture, x=ruler, series=[*picture.series, line], texts=[label])

@@ -4,6 +4,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints, Strings, strings
 from punt_gui.core.punting import STATE_NAMES
+from punt_gui.inspection.columns import class_column, remarks_column
 from punt_gui.inspection.selection import Inspection, Selection
 from punt_gui.plotting.listing import Column, Listing
 from punt_gui.plotting.table import number
@@ -13,10 +14,13 @@ _CHANGES = strings([", broken", "", ", fixed"])
 
 
 def domain_listing(view: Inspection, selection: Selection) -> Listing:
-    """An unanswered row shows the first scorer's confidence and critical ρ."""
-    outcome, curation = view.outcome, view.curation
+    """The mistakes come first, and of those the worst: the ones that the strictest ρ would still let through.
+
+    An unanswered row shows the first scorer's confidence and critical ρ.
+    """
+    outcome = view.outcome
     truth, decisions = outcome.truth, outcome.decisions
-    signs = np.array([view.surface.scorers[slot].confidence.sign for slot in outcome.stages])
+    signs = np.array([view.surface.scorers[name].confidence.sign for name in outcome.stages])
 
     def of_stage(rows: Ints, name: str) -> Floats:
         return np.choose(np.maximum(decisions.stage[rows], 0), [getattr(s, name)[rows] for s in decisions.stages])
@@ -24,7 +28,7 @@ def domain_listing(view: Inspection, selection: Selection) -> Listing:
     def predicted(rows: Ints) -> Ints:
         return np.where(decisions.stage[rows] < 0, -1, of_stage(rows, "predicted"))
 
-    def prediction(rows: Ints) -> Strings:
+    def answers(rows: Ints) -> Strings:
         folds, fold = truth.groups["fold"][0], outcome.sure_fold[rows]
         pairs = zip(predicted(rows).tolist(), fold.tolist(), strict=True)
         return strings(truth.names[c] if c >= 0 else f"({folds[f]})" if f >= 0 else "" for c, f in pairs)
@@ -32,52 +36,33 @@ def domain_listing(view: Inspection, selection: Selection) -> Listing:
     def result(rows: Ints) -> Strings:
         return STATE_NAMES[decisions.state[rows]] + _CHANGES[np.sign(view.change[rows]) + 1]
 
-    def remark(rows: Ints) -> Strings:
-        marks = (("flagged", curation.flags), ("relabelled", curation.corrections))
-        return strings(
-            "; ".join(filter(None, [*(word for word, ids in marks if name in ids), curation.notes.get(name)]))
-            for name in truth.ids[rows]
-        )
-
     def confidence(rows: Ints) -> Floats:
         return signs[np.maximum(decisions.stage[rows], 0)] * of_stage(rows, "confidence")
 
     def critical(rows: Ints) -> Floats:
         return np.nan_to_num(of_stage(rows, "critical"), posinf=np.nan)
 
-    scorers = strings([*(scorer_tag(slot) for slot in outcome.stages), ""])
+    def answered_by(rows: Ints) -> Strings:
+        return strings([*map(scorer_tag, outcome.stages), ""])[decisions.stage[rows]]
+
+    tips = {
+        "answer": "The predicted class; in brackets, a fold if only that is sure",
+        "result": "And whether the last change fixed or broke the row",
+        "confidence": "Of the scorer that answered, or else of the first",
+        "critical": "The lowest ρ at which that scorer answers",
+    }
+    true_class = class_column("Class", truth.tree, lambda rows: truth.names[truth.classes[rows]], "The true class")
     columns = [
         Column("Domain", truth.ids.take, key=lambda rows: truth.id_ranks[rows]),
-        Column(
-            "Class",
-            lambda rows: truth.names[truth.classes[rows]],
-            key=truth.classes.take,
-            tip="The true class",
-            widest="d.58.100",
-        ),
-        Column(
-            "Answer",
-            prediction,
-            key=predicted,
-            tip="The predicted class; in brackets, a fold if only that is sure",
-            widest="d.58.100",
-        ),
-        Column(
-            "By",
-            lambda rows: scorers[decisions.stage[rows]],
-            key=decisions.stage.take,
-            tip="Who answered",
-            widest="SVM",
-        ),
-        Column(
-            "Result",
-            result,
-            key=decisions.state.take,
-            tip="And whether the last change fixed or broke the row",
-            widest="wrong, broken",
-        ),
-        Column("Confidence", confidence, number, numeric=True, tip="Of the scorer that answered, or else of the first"),
-        Column("Critical ρ", critical, number, numeric=True, tip="The lowest ρ at which that scorer answers"),
-        Column("Note", remark, key=lambda rows: ~view.marked()[rows], tip="Sorting brings those with one to the top"),
+        true_class._replace(key=truth.classes.take),
+        class_column("Answer", truth.tree, answers, tips["answer"])._replace(key=predicted),
+        Column("By", answered_by, key=decisions.stage.take, tip="Who answered", widest="SVM", drop_order=4),
+        Column("Result", result, key=decisions.state.take, tip=tips["result"], drop_order=3),
+        Column("Confidence", confidence, number, numeric=True, tip=tips["confidence"], drop_order=1),
+        Column("Critical ρ", critical, number, numeric=True, tip=tips["critical"], drop_order=5),
+        remarks_column(truth.ids, view.curation),
     ]
-    return Listing(columns, truth.everyone if selection == Selection() else np.flatnonzero(view.rows(selection)))
+    chosen = view.rows(selection)
+    wrong = np.flatnonzero(chosen & decisions.wrong)
+    worst_first = np.lexsort((-of_stage(wrong, "confidence"), decisions.stage[wrong], of_stage(wrong, "critical")))
+    return Listing(columns, np.append(wrong[worst_first], np.flatnonzero(chosen & ~decisions.wrong)))

@@ -15,7 +15,7 @@ from punt_gui.study.outcome import Outcome, class_has_svm
 
 @dataclass(frozen=True)
 class Selection:
-    """Every filter that is set must hold. `pair` is a level, a true group and the group mistaken for it."""
+    """Every filter that is set must hold. `pair` is a level, a true group and the group that was answered."""
 
     result: str = ""  # A key of `RESULTS`.
     scorer: str = ""
@@ -72,11 +72,11 @@ class Inspection:
     def kind(self, name: str) -> Bools:
         return self.outcome.decisions.wrong & KINDS[name][1](self)
 
-    def rows(self, selection: Selection, without: str = "") -> Bools:
-        """The rows that pass every filter but the one that the asking panel sets itself."""
+    def rows(self, selection: Selection, *without: str) -> Bools:
+        """The rows that pass every filter but some, such as the one that the asking panel sets itself."""
         passing = np.ones(self.outcome.n_test, dtype=bool)
         for each in fields(selection):
-            if each.name != without and getattr(selection, each.name):
+            if each.name not in without and getattr(selection, each.name):
                 passing &= self._filter(selection, each.name)
         return passing
 
@@ -94,9 +94,9 @@ class Inspection:
             level, true, predicted = selection.pair
             groups, group_of = truth.groups[level]
             in_true, in_predicted = ((groups == group)[group_of] for group in (true, predicted))
-            return decisions.wrong & in_true[truth.classes] & in_predicted[decisions.predicted]
+            return decisions.answered & in_true[truth.classes] & in_predicted[decisions.predicted]
         text = selection.text.strip().casefold()
-        named = np.array([*(text in each.casefold() for each in truth.names), False])
+        named = np.array([*(text in each.casefold() for each in truth.tree.labels(truth.names)), False])
         return self.search(self, text) | named[truth.classes] | named[decisions.predicted]
 
 
@@ -139,7 +139,7 @@ KINDS: dict[str, Filter] = {
     "agreed": ("Both scorers are sure and agree: is the label wrong?", _confident_agreement),
 }
 RESULTS: dict[str, Filter] = {
-    "wrong": ("Wrong", lambda view: view.outcome.decisions.wrong),
+    "wrong": ("Mistakes", lambda view: view.outcome.decisions.wrong),
     "unanswered": ("Unanswered", lambda view: ~view.outcome.decisions.answered),
     "right": ("Right", lambda view: view.outcome.decisions.right),
     "fold": ("Fold only", lambda view: view.fold_only >= 0),

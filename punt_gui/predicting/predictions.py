@@ -28,11 +28,17 @@ from punt_gui.study.store.tsv import write_tsv
 from punt_gui.study.study import Study
 
 if TYPE_CHECKING:
-    from punt_gui.predicting.screening import Copy
     from punt_gui.scorers.domain import Domain
 
 IDENTICAL = "identical"  # Answers in a scorer's place, for a copy of a labelled domain.
 _BLOCK = 10_000
+
+
+class Copy(NamedTuple):
+    """The labelled domain that a query is identical to."""
+
+    id: str
+    name: str  # Its class.
 
 
 class Answer(NamedTuple):
@@ -101,7 +107,7 @@ class Predictions:
     estimate: BatchEstimate | None = None
     q_limit: float | None = None
     refusals: Mapping[int, str] = field(default_factory=dict)
-    copies: Mapping[int, "Copy"] = field(default_factory=dict)
+    copies: Mapping[int, Copy] = field(default_factory=dict)
     likeness: Floats | None = None  # To a domain, by a built study's junk probe.
     with_close_relative: frozenset[int] = frozenset()  # The rows that have one in their offered class.
     log_odds: Floats | None = None

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from functools import cache
-from typing import NamedTuple
 
 import numpy as np
 import pyopal
 
+from punt_gui.predicting.predictions import Copy
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.sequence.alignment import align
@@ -22,13 +22,6 @@ CLOSE_HITS = 10
 FRAGMENT_OF_RELATIVE, FRAGMENT_OF_CLASS = 0.6, 0.5
 EXCESS_OVER_RELATIVE, EXCESS_OVER_CLASS = 0.5, 0.8
 SHORTEST_EXCESS = 60
-
-
-class Copy(NamedTuple):
-    """The labelled domain that a query is identical to."""
-
-    id: str
-    name: str  # Its class.
 
 
 class Screen:

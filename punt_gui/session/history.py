@@ -1,6 +1,7 @@
 """Undo and redo, one step per gesture."""
 
 from collections import deque
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -24,6 +25,12 @@ class History(Generic[T]):
         self.present, self._gesture = value, gesture
         self.future.clear()
         return began
+
+    def amend(self, change: Callable[[T], T]) -> None:
+        """Make a change that undo and redo leave in place."""
+        self.present = change(self.present)
+        self.past = deque(map(change, self.past), maxlen=DEPTH)
+        self.future = list(map(change, self.future))
 
     def undo(self) -> None:
         if self.past:

@@ -15,10 +15,11 @@ from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.exploring.uncertainty import Uncertainty
 from punt_gui.inspection.selection import Inspection, Search, Selection
 from punt_gui.plotting.figure import Series
+from punt_gui.predicting.batch import Batch
 from punt_gui.session.attachment import attach
 from punt_gui.session.history import History
 from punt_gui.session.tour import Step
-from punt_gui.study.curation import Curation
+from punt_gui.study.curation import Curation, SavedBatch
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy
 from punt_gui.study.settings import Override, Settings
@@ -106,7 +107,8 @@ class Session:
         self._own_settings: Settings | None = None  # The user's, during a detour.
         self.tour_step: Step | None = None
         self._tuned_figures: tuple[object, TunedFigures | None] = None, None
-        self.selection = Selection()
+        self.selection = Selection(result="wrong")
+        self.batch: Batch | None = None  # The new domains that are open.
         self.domain: int | None = 0 if len(study.labels.test_rows) else None
         self.balanced = False
         self.pins: list[tuple[bool, Series]] = []  # With whether each is of balanced error.
@@ -192,9 +194,22 @@ class Session:
         return not name or name in self.study.classes
 
     def take_in(self, other: Curation) -> None:
-        """Add another's flags, notes and corrections. Where both have a note on a domain, both are kept."""
+        """Add another's flags, notes, corrections and verdicts. Where both have a note on a domain, both are kept."""
         both = self.curation.joined(other.marks)
-        self.edit(flags=both.flags, notes=both.notes, corrections=both.corrections)
+        self.edit(flags=both.flags, notes=both.notes, corrections=both.corrections, verdicts=both.verdicts)
+
+    def keep_batches(self, batches: Mapping[str, SavedBatch]) -> None:
+        """Undo takes back no batch, which may have taken hours."""
+        self.history.amend(lambda curation: replace(curation, batches=batches))
+
+    def decide(self, verdicts: Mapping[str, str | None]) -> None:
+        """Give some domains of the open batch a class or `REJECTED`. None takes a verdict back."""
+        assert self.batch
+        changed = {**self.curation.verdicts.get(self.batch.key, {}), **verdicts}
+        kept = {domain: verdict for domain, verdict in changed.items() if verdict is not None}
+        self.edit(
+            verdicts={key: each for key, each in {**self.curation.verdicts, self.batch.key: kept}.items() if each}
+        )
 
     def take_tuning(self, tuning: Tuning) -> None:
         self.edit(settings=tuning.settings, tuned=Tuned.of(self.corrected_study, tuning.settings, tuning.to_json()))

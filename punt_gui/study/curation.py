@@ -1,9 +1,10 @@
 """A curator's work on a study, and how two people's is joined. The study file itself is never changed."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from punt_gui.core.progress import Progress, silent
 from punt_gui.study.json_value import JsonValue
@@ -14,12 +15,24 @@ from punt_gui.study.tuned import Tuned
 
 VERSION = 2
 BETWEEN_TEXTS = " | "  # Parts two people's notes on one domain.
+REJECTED = ""  # The verdict on a new domain that gets no class.
 T = TypeVar("T")
+
+
+class SavedBatch(NamedTuple):
+    """`file` names its answers among the user's own files."""
+
+    title: str
+    file: str
 
 
 @dataclass(frozen=True)
 class Curation:
-    """Flags, notes and corrected classes are by domain id. `fasta` is the path of an attached file."""
+    """Flags, notes and corrected classes are by domain id. `fasta` is the path of an attached file.
+
+    `batches` of new domains are by the key of their input, oldest first. Under the same keys,
+    `verdicts` has the class that the curator has given some of their domains, or `REJECTED`.
+    """
 
     settings: Settings | None = None
     flags: frozenset[str] = frozenset()
@@ -27,6 +40,8 @@ class Curation:
     corrections: Mapping[str, str] = field(default_factory=dict)
     fasta: str = ""
     tuned: Tuned | None = None  # The last tuning, whether or not its setting is still the present one.
+    batches: Mapping[str, SavedBatch] = field(default_factory=dict)
+    verdicts: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
     @property
     def marked(self) -> set[str]:
@@ -35,8 +50,8 @@ class Curation:
 
     @property
     def marks(self) -> "Curation":
-        """The flags, notes and corrections alone."""
-        return Curation(flags=self.flags, notes=self.notes, corrections=self.corrections)
+        """The flags, notes, corrections and verdicts alone."""
+        return Curation(flags=self.flags, notes=self.notes, corrections=self.corrections, verdicts=self.verdicts)
 
     def tuned_figures(self, study: Study, settings: Settings, progress: Progress = silent) -> Mapping[str, Any] | None:
         """What tuning measured, if it chose this setting on this study."""
@@ -54,6 +69,10 @@ class Curation:
         for domain in _disputed(self.corrections, before.corrections, theirs.corrections):
             if other := theirs.corrections.get(domain):
                 notes[domain] = _both_texts(notes.get(domain, ""), "", f"also corrected to {other}")
+        verdicts = {
+            key: _merged(*(each.verdicts.get(key, {}) for each in (self, before, theirs)))
+            for key in {**theirs.verdicts, **self.verdicts}
+        }
         return Curation(
             _merged_settings(self.settings, before.settings, theirs.settings),
             (theirs.flags - (before.flags - self.flags)) | (self.flags - before.flags),
@@ -61,6 +80,8 @@ class Curation:
             _merged(self.corrections, before.corrections, theirs.corrections),
             _latest(self.fasta, before.fasta, theirs.fasta),
             _latest(self.tuned, before.tuned, theirs.tuned),
+            _merged(self.batches, before.batches, theirs.batches),
+            {key: by_domain for key, by_domain in verdicts.items() if by_domain},
         )
 
     def joined(self, other: "Curation") -> "Curation":
@@ -115,7 +136,15 @@ def _curation(data: JsonValue) -> Curation:
         corrections.texts_by_key(),
         data.get("fasta", "").text(),
         Tuned.from_json(tuned) if tuned else None,
+        {key: _saved_batch(entry) for key, entry in data.get("batches", {}).entries().items()},
+        {key: entry.texts_by_key() for key, entry in data.get("verdicts", {}).entries().items()},
     )
+
+
+def _saved_batch(entry: JsonValue) -> SavedBatch:
+    if not re.fullmatch("[0-9a-f]{32}", entry["file"].text()):
+        entry["file"].refuse("32 hexadecimal digits")
+    return SavedBatch(entry["title"].text(), entry["file"].text())
 
 
 def write_curation(curation: Curation, path: str | Path) -> None:
@@ -126,5 +155,7 @@ def write_curation(curation: Curation, path: str | Path) -> None:
         "notes": dict(curation.notes),
         "corrections": dict(curation.corrections),
         "fasta": curation.fasta,
+        "batches": {key: saved._asdict() for key, saved in curation.batches.items()},
+        "verdicts": {key: dict(by_domain) for key, by_domain in curation.verdicts.items()},
     }
     write_document(path, "notes", VERSION, body)

@@ -1,6 +1,6 @@
 import pytest
 from PySide6.QtCore import QEvent
-from PySide6.QtWidgets import QApplication, QFileDialog, QTabWidget, QWidget
+from PySide6.QtWidgets import QApplication, QFileDialog, QTabBar, QWidget
 from shiboken6 import isValid
 
 from punt_gui.gui.jobs.worker import Worker
@@ -39,15 +39,22 @@ class Driver:
             view = self.window.views.bring_up(entry.title)
             self.settle()
             yield entry.title
-            for tabs in view.parent().findChildren(QTabWidget):
-                for at in filter(tabs.isTabVisible, range(tabs.count())):
-                    tabs.setCurrentIndex(at)
-                    self.settle()
-                    yield tabs.tabText(at)
+            yield from self.tabs_in(view.parent())
         for name, button in self.paper("Punting experiments").choice.buttons.items():
             button.click()
             self.settle()
             yield name
+
+    def tabs_in(self, view, seen=()):
+        """Brings up each visible tab, and the tabs that this brings into sight."""
+        bars = [each for each in view.findChildren(QTabBar) if each.isVisible() and each not in seen]
+        for tabs in bars:
+            for at in filter(tabs.isTabVisible, range(tabs.count())):
+                tabs.setCurrentIndex(at)
+                self.settle()
+                yield tabs.tabText(at)
+                yield from self.tabs_in(view, [*seen, *bars])
+            tabs.setCurrentIndex(0)
 
     def find(self, name):
         return self.window.findChild(QWidget, name)

@@ -6,13 +6,12 @@ import pytest
 from punt_gui.core.ranking import Top
 from punt_gui.experiments.registry import experiment
 from punt_gui.exploring.surface import RiskCoverageSurface
-from punt_gui.inspection.alignments import alignment_text
-from punt_gui.inspection.classes import Warp, class_listing, class_picture
-from punt_gui.inspection.confusions import Confusions
+from punt_gui.inspection.classes import Warp, class_listing, class_picture, with_cutoff
+from punt_gui.inspection.confusions import Confusions, applicable_kinds
 from punt_gui.inspection.domains import domain_listing
-from punt_gui.inspection.explanation import Hit, explain, nearest_references
+from punt_gui.inspection.explanation import explain
 from punt_gui.inspection.selection import Inspection, Selection
-from punt_gui.study.class_tree import agreed_fold
+from punt_gui.study.class_tree import ClassTree, agreed_fold
 from punt_gui.study.outcome import Truth, evaluate
 from punt_gui.study.settings import Settings
 from punt_gui.study.web_pages import web_page
@@ -58,24 +57,39 @@ def test_a_spoilt_label_shows_as_a_confident_agreement(view, small):
 
 @pytest.mark.parametrize("level", ["top", "fold", "class"])
 def test_each_cell_of_the_matrix_lists_its_count(view, level):
-    true, predicted, counts = Confusions.of(view, Selection(), level).matrix()
-    assert counts.sum() == view.outcome.wrong
+    names, counts = Confusions.of(view, Selection(result="wrong"), level).matrix()
+    assert counts.sum() == view.outcome.answered
     assert max(counts.shape) <= 10
     for (row, column), count in np.ndenumerate(counts):
-        if true[row] and predicted[column]:
-            assert len(listed(view, pair=(level, true[row], predicted[column]))) == count
+        if names[row] and names[column]:
+            assert len(listed(view, pair=(level, names[row], names[column]))) == count
+
+
+def test_the_matrix_has_its_diagonal_without_a_tree(small):
+    study = replace(small, labels=replace(small.labels, tree=ClassTree()))
+    surface = RiskCoverageSurface(study, SETTINGS, Truth.of(study))
+    view = Inspection(surface, surface.outcome(SETTINGS))
+    _, counts = Confusions.of(view, Selection(result="wrong"), "class").matrix(12)
+    assert (counts.trace(), counts.sum()) == (view.outcome.answered - view.outcome.wrong, view.outcome.answered)
+    assert "same_fold" not in applicable_kinds(view)
+
+
+def test_the_worst_mistakes_come_first(view):
+    rows = listed(view)
+    critical = [row["Critical ρ"] for row in rows[: view.outcome.wrong] if row["Result"] == "wrong"]
+    assert (critical, len(critical)) == (sorted(critical), view.outcome.wrong)
 
 
 def test_the_decision_flips_where_the_explanation_says(view, small):
     critical = view.surface.scorers["nn"].test.critical
     for index in np.flatnonzero((critical > 0.02) & np.isfinite(critical))[:10]:
-        explanation = explain(view.surface, SETTINGS, view.outcome, index)
-        assert explanation.sentence.startswith("The nearest neighbour punts")
-        rho = float(explanation.flips.split("= ")[1].split()[0])
+        case = explain(view, SETTINGS, index, {})
+        assert case.sentence.startswith("The nearest neighbour punts")
+        rho = float(case.sentence.split("ρ₁ = ")[1].split()[0])
         stages = [evaluate(small, replace(SETTINGS, rho1=each)).decisions.stage[index] for each in (rho * 0.998, rho)]
         assert stages[0] != 0 == stages[1]
-        assert nearest_references(small, index)[0].name == explanation.evidence.rows[0][2].removesuffix(" (true)")
-    assert "has no hit" in explain(view.surface, SETTINGS, view.outcome, 5).sentence
+        assert case.hits[0].name == case.class_scores[0].name
+    assert "has no hit" in explain(view, SETTINGS, 5, {}).sentence
 
 
 def test_classes_add_up_and_their_picture_holds_every_negative(view):
@@ -88,11 +102,14 @@ def test_classes_add_up_and_their_picture_holds_every_negative(view):
     assert warp.back(warp(np.array([1e-7]))[0]) == pytest.approx(1e-7)
 
 
-def test_a_hit_to_part_of_the_query_is_marked():
-    sequences = {"q": "WHCKYFMPRW" * 2 + "G" * 40, "part": "WHCKYFMPRW" * 2, "whole": "WHCKYFMPRW" * 2 + "G" * 40}
-    wrong, right = alignment_text("q", "a", [Hit("whole", "a", 9), Hit("part", "b", 5)], sequences).split("Best right")
-    assert "PARTIAL: covers 33%" in wrong
-    assert "PARTIAL" not in right
+@pytest.mark.parametrize(("scorer", "cutoff"), [("nn", 1e-30), ("nn", 0.6993), ("svm", 0.6993), ("svm", 25)])
+def test_a_cutoff_is_drawn_where_it_lies_even_beyond_the_scores(view, scorer, cutoff):
+    picture, warp = class_picture(view.surface.scorers[scorer], 0)
+    figure = with_cutoff(picture, warp, cutoff)
+    place = figure.series[-1].x[0]
+    assert figure.x.low < place < figure.x.high
+    assert warp.back(place) == pytest.approx(cutoff, rel=1e-6, abs=0)
+    assert all(warp.back(at) == pytest.approx(float(text), rel=1e-6, abs=1e-40) for at, text in figure.x.marks())
 
 
 def test_web_pages_and_the_agreed_fold():

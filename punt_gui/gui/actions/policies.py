@@ -51,7 +51,7 @@ class PolicyActions:
         self._controller.write(path, in_process(job))
 
     def apply(self) -> None:
-        self._opener.open_dialog("apply", lambda module: module.ApplyDialog(self._controller.session, self._parent))
+        self._opener.open_dialog("apply", lambda module: module.ApplyDialog(self._controller, self._parent))
 
     def take_up(self, path: Path) -> None:
         """Its tuned figures come too, if its setting gives the very same cutoffs on this study."""

@@ -1,16 +1,20 @@
 """A table that follows the sliders within a frame, however many rows it has."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 import numpy as np
-from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtCore import QEvent, QItemSelectionModel, QModelIndex, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QAbstractItemView, QApplication, QTableView
 
+from punt_gui.core.arrays import Ints
+from punt_gui.gui.widgets.dot import DOT, draw_dot
 from punt_gui.gui.widgets.listing_model import EMPTY, PAGE, ListingModel
-from punt_gui.plotting.listing import Listing
+from punt_gui.plotting.listing import Listing, fitted_widths
 from punt_gui.plotting.table import Table
 from punt_gui.study.store.tsv import tsv_text
+
+_ROW_PADDING = 6
 
 
 class ListingView(QTableView):
@@ -21,9 +25,10 @@ class ListingView(QTableView):
 
     chosen = Signal(int, int)
 
-    def __init__(self, name: str, sortable: bool = False, by_cell: bool = False) -> None:
+    def __init__(self, name: str, sortable: bool = False, by_cell: bool = False, framed: bool = True) -> None:
         super().__init__()
         self.tint: Callable[[int, int, str], QColor | None] = lambda row, column, text: None
+        self.dot: Callable[[int], QColor | None] | None = None  # The colour of a key before each item.
         self._model, self._unsorted, self._by_cell = ListingModel(self), EMPTY, by_cell
         self._following = self._pressed_again = False
         self._painted: object = None
@@ -33,6 +38,7 @@ class ListingView(QTableView):
         self.setAccessibleName(name)
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
+        self.setProperty("framed", framed)
         self.setHorizontalScrollMode(QAbstractItemView.ScrollMode.ScrollPerPixel)
         if not by_cell:
             self.setSelectionBehavior(QAbstractItemView.SelectionBehavior.SelectRows)
@@ -53,19 +59,30 @@ class ListingView(QTableView):
     def listing(self) -> Listing:
         return self._model.listing
 
-    def show_table(self, table: Table, marked: int | None = None) -> None:
-        self.show_listing(Listing.of_rows(table.header, table.rows), marked)
+    @property
+    def is_sorted(self) -> bool:
+        header = self.horizontalHeader()
+        return header.isSortIndicatorShown() and 0 <= header.sortIndicatorSection() < len(self._unsorted.columns)
+
+    @property
+    def row_height(self) -> int:
+        return self.fontMetrics().height() + _ROW_PADDING
+
+    def show_table(self, table: Table, marked: int | None = None, flexible: Container[str] = ()) -> None:
+        self.show_listing(Listing.of_rows(table.header, table.rows, flexible), marked)
 
     def show_listing(self, listing: Listing, marked: int | None = None) -> None:
         """`marked` is the item to show as the current one, wherever it now stands."""
         old, newly = self.listing, marked != self._marked
         self._unsorted, self._marked = listing, marked
         header = self.horizontalHeader()
-        if header.isSortIndicatorShown() and 0 <= header.sortIndicatorSection() < len(listing.columns):
+        if self.is_sorted:
             listing = listing.sorted(
                 header.sortIndicatorSection(), header.sortIndicatorOrder() == Qt.SortOrder.DescendingOrder
             )
         self._following = True
+        if old.header != listing.header:  # The new header may resize the view at once.
+            self._widths = [0] * len(listing.columns)
         self._model.replace(listing)
         if old.header != listing.header or not len(old.items):
             self._fit()
@@ -90,22 +107,42 @@ class ListingView(QTableView):
             self.setAutoScroll(True)
 
     def _fit(self) -> None:
-        metrics, header = self.fontMetrics(), self.horizontalHeader()
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 2)
+        self.verticalHeader().setDefaultSectionSize(self.row_height)
         lines = self.listing.texts(0, PAGE)
-        header.setStretchLastSection(not any(column.numeric for column in self.listing.columns[-1:]))
         self._widths = [0] * len(self.listing.columns)
         for texts in (lines, [self.listing.header], [[column.widest for column in self.listing.columns]]):
             self._widen(texts)
 
     def _widen(self, lines: list[list[str]]) -> None:
         """Columns grow for a longer text and never shrink, so that they keep still under a moving slider."""
-        metrics = self.fontMetrics()
+        metrics, before = self.fontMetrics(), list(self._widths)
         for at, texts in enumerate(zip(*lines, strict=True)):
-            width = min(metrics.horizontalAdvance(max(texts, key=len)), 22 * metrics.height()) + 12
-            if width > self._widths[at]:
-                self._widths[at] = width
+            widest = max(map(metrics.horizontalAdvance, texts))
+            width = min(widest, 30 * metrics.height()) + 12 + self._indent * (at == 0)
+            self._widths[at] = max(self._widths[at], width)
+        if self._widths != before:
+            self._share_out()
+
+    @property
+    def _indent(self) -> int:
+        return DOT + 6 if self.dot else 0
+
+    def _share_out(self) -> None:
+        widths = fitted_widths(self.listing.columns, self._widths, self.viewport().width(), self.fontMetrics().height())
+        for at, width in enumerate(widths):
+            self.setColumnHidden(at, not width)
+            if width:
                 self.horizontalHeader().resizeSection(at, width)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._widen([texts for _, texts in self._visible()])
+        self._share_out()
+
+    def scrollContentsBy(self, across: int, down: int) -> None:
+        super().scrollContentsBy(across, down)
+        if down:
+            self._widen([texts for _, texts in self._visible()])
 
     def _visible(self) -> list[tuple[int, list[str]]]:
         first = max(self.rowAt(0), 0)
@@ -127,6 +164,7 @@ class ListingView(QTableView):
         ]
         ink, row_block, selected_ink = palette.text().color(), palette.text().color(), palette.highlightedText().color()
         row_block.setAlphaF(0.04)
+        baseline = _ROW_PADDING // 2 + metrics.ascent()
         self._painted = lines = self._visible()
         with QPainter(self.viewport()) as painter:
             painter.fillRect(self.viewport().rect(), QApplication.palette().base())
@@ -135,17 +173,22 @@ class ListingView(QTableView):
                 selected = not self._by_cell and selection.isSelected(self._model.index(row, 0))
                 if selected or row % 2:
                     painter.fillRect(0, top, width, height, palette.highlight() if selected else row_block)
+                if self.dot and (colour := self.dot(int(self.listing.items[row]))):
+                    draw_dot(painter, QPointF(columns[0][0] + 4 + DOT / 2, top + height / 2), colour)
                 painter.setPen(selected_ink if selected else ink)
                 for at, (text, (left, room, numeric)) in enumerate(zip(texts, columns, strict=True)):
-                    if not text or left > width:
+                    if not text or not room or left > width:
                         continue
+                    if at == 0:
+                        left, room = left + self._indent, room - self._indent
                     if not selected and (tint := self.tint(row, at, text)):
                         painter.fillRect(left, top, room, height, tint)
                     if (needed := metrics.horizontalAdvance(text)) > room - 8:
                         text, needed = metrics.elidedText(text, Qt.TextElideMode.ElideRight, room - 8), room - 8
-                    painter.drawText(left + (room - 4 - needed if numeric else 4), top + 1 + metrics.ascent(), text)
-            painter.setPen(ink)
+                    painter.drawText(left + (room - 4 - needed if numeric else 4), top + baseline, text)
+            painter.setPen(palette.placeholderText().color())
             if current.isValid() and self.hasFocus():
+                painter.setPen(palette.accent().color())
                 painter.drawRect(self.visualRect(current).adjusted(0, 0, -1, -1))
             if not lines:
                 painter.drawText(self.viewport().rect(), Qt.AlignmentFlag.AlignCenter, "Nothing to list")
@@ -192,8 +235,11 @@ class ListingView(QTableView):
     def keyboardSearch(self, search: str) -> None:
         """Qt's search would make every cell's text."""
 
-    def copy(self) -> None:
+    def selected_items(self) -> Ints:
         selection = self.selectionModel().selection()
         spans = [np.arange(span.top(), span.bottom() + 1) for span in map(selection.at, range(selection.count()))]
-        items = self.listing.items[np.unique(np.concatenate(spans))] if spans else self.listing.items
+        return self.listing.items[np.unique(np.concatenate([np.empty(0, dtype=int), *spans]))]
+
+    def copy(self) -> None:
+        items = selected if len(selected := self.selected_items()) else self.listing.items
         QApplication.clipboard().setText(tsv_text([self.listing.header, *self.listing.rows(items)]))

@@ -2,7 +2,9 @@
 
 import json
 import math
+import tokenize
 import zipfile
+import zlib
 from collections.abc import Mapping
 from typing import Any, BinaryIO
 
@@ -12,6 +14,11 @@ from numpy.lib import format as npy
 from punt_gui.core.progress import Progress
 
 PACK_BYTES = 64 << 20  # A larger study is stored plain, so that it saves and reopens at the speed of the disk.
+# What reading a damaged archive raises.
+DAMAGE = (
+    zipfile.BadZipFile, zlib.error, tokenize.TokenError, SyntaxError, EOFError, OSError, RuntimeError,
+    ValueError, LookupError, TypeError, AttributeError, OverflowError,
+)  # fmt: skip
 _LEVELS = 1 << 16
 _CHUNK = 4 << 20
 

@@ -20,6 +20,7 @@ class FileKind(Enum):
     DOMAINS = "a table of domains"
     GFF3 = "a GFF3 file"
     CHOPPINGS = "a table of chopping strings"
+    RELEASE = "a release of new domains"
     PREDICTIONS = "a table of predictions for test rows"
     CUTOFFS = "a table of cutoffs"
     DIFFERENCES = "a table of two policies' differences"
@@ -45,6 +46,7 @@ _STARTS = {
     FileKind.DOMAINS: r"id\tstart\tend\tsegments\tpredicted\t",
     FileKind.GFF3: r"##gff-version 3\r?\n#!processor Punt",
     FileKind.CHOPPINGS: r"id\tlength\tdomains\tchopping\t",
+    FileKind.RELEASE: r"id\tclass\tclass_name\tstatus\t",
     FileKind.PREDICTIONS: r"id\tclass\tpredicted\tanswered_by\t",
     FileKind.CUTOFFS: r"class\tstage\tscorer\t",
     FileKind.DIFFERENCES: r"id\tclass\tfirst\tsecond\tchange\b",

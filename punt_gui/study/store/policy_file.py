@@ -3,6 +3,7 @@
 import math
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
 from punt_gui.core.lra import Scale
 from punt_gui.study.class_tree import ClassTree
@@ -32,6 +33,20 @@ def _oriented(shown: JsonValue, confidence: Confidence) -> float:
     return confidence.sign * shown.number()
 
 
+def rule_to_json(rule: Rule) -> dict[str, Any]:
+    return {
+        "scorer": rule.scorer,
+        "pairwise": rule.pairwise,
+        "fused": rule.is_fused,
+        "source": asdict(rule.source),
+        "answers_when": f"{rule.confidence.units} {rule.confidence.passes} the predicted class's cutoff",
+        "confidence": asdict(rule.confidence),
+        "other_classes": shown_cutoff(rule.other_classes, rule.confidence),
+        "cutoffs": {name: shown_cutoff(cutoff, rule.confidence) for name, cutoff in rule.cutoffs.items()},
+        "hit_lists": asdict(rule.hit_lists),
+    }
+
+
 def save_policy(policy: Policy, path: str | Path) -> None:
     """Write a policy as JSON.
 
@@ -41,26 +56,12 @@ def save_policy(policy: Policy, path: str | Path) -> None:
     path : path
         It may replace another policy, and no other kind of file.
     """
-    stages = [
-        {
-            "scorer": rule.scorer,
-            "pairwise": rule.pairwise,
-            "fused": rule.is_fused,
-            "source": asdict(rule.source),
-            "answers_when": f"{rule.confidence.units} {rule.confidence.passes} the predicted class's cutoff",
-            "confidence": asdict(rule.confidence),
-            "other_classes": shown_cutoff(rule.other_classes, rule.confidence),
-            "cutoffs": {name: shown_cutoff(cutoff, rule.confidence) for name, cutoff in rule.cutoffs.items()},
-            "hit_lists": asdict(rule.hit_lists),
-        }
-        for rule in policy.rules
-    ]
     body = {
         "study": policy.study,
         "target_error": policy.target_error,
         "measured": dict(policy.measured),
         "settings": policy.settings.to_json(),
-        "stages": stages,
+        "stages": [rule_to_json(rule) for rule in policy.rules],
         "references": dict(policy.references),
         "class_tree": policy.tree.to_json(),
         "original_classes": dict(policy.original_classes),
@@ -87,7 +88,7 @@ def load_policy(path: str | Path) -> Policy:
 
 
 def _policy(data: JsonValue) -> Policy:
-    settings, rules = Settings.from_json(data["settings"]), tuple(map(_rule, data["stages"].items()))
+    settings, rules = Settings.from_json(data["settings"]), tuple(map(read_rule, data["stages"].items()))
     if tuple(rule.scorer for rule in rules) != settings.stages:
         scorers = " and then ".join(settings.stages)
         key = "direction" if settings.direction in PAPER_DIRECTIONS else "stages"
@@ -113,7 +114,7 @@ def _policy(data: JsonValue) -> Policy:
     return replace(policy, tree=ClassTree.from_json(tree) if tree else ClassTree.of_codes(policy.classes))
 
 
-def _rule(stage: JsonValue) -> Rule:
+def read_rule(stage: JsonValue) -> Rule:
     confidence = _confidence(stage["confidence"])
     stage["source"].allow_only(asdict(Source()))
     return Rule(

@@ -1,8 +1,6 @@
 """The `.punt` file: which members a study is saved as. docs/file-formats.md describes it."""
 
-import tokenize
 import zipfile
-import zlib
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -25,7 +23,7 @@ from punt_gui.study.labels import Labels
 from punt_gui.study.row_details import Contributions
 from punt_gui.study.scorer_names import FUSED
 from punt_gui.study.scores import Scores, Source, current_measure
-from punt_gui.study.store.archive import ArchiveReader, write_archive
+from punt_gui.study.store.archive import DAMAGE, ArchiveReader, write_archive
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
 from punt_gui.study.store.model_members import model_members, read_model
@@ -36,10 +34,6 @@ from punt_gui.study.study import Study
 FORMAT = "punt-study"
 VERSION = 2
 RANKED_CELLS = 5_000_000  # A matrix of more cells is saved with its ranking, which takes seconds to make.
-_DAMAGE = (
-    zipfile.BadZipFile, zlib.error, tokenize.TokenError, SyntaxError, EOFError, OSError, RuntimeError,
-    ValueError, LookupError, TypeError, AttributeError, OverflowError,
-)  # fmt: skip
 
 
 def save_study(study: Study, path: str | Path, progress: Progress = silent) -> None:
@@ -148,7 +142,7 @@ def read_study(path: str | Path, progress: Progress = silent) -> Study:
                 raise ValueError("its manifest is not a study's")
             if manifest["version"] <= VERSION:
                 return _study(archive, manifest)
-        except _DAMAGE as error:
+        except DAMAGE as error:
             raise PuntError(f"{path}: the study is corrupt ({error}). Restore a copy, or make it again.") from error
     raise PuntError(
         f"{path}: the study is in format {manifest['version']}, from a newer Punt; "
@@ -161,7 +155,7 @@ def read_ids(path: Path) -> list[str]:
     try:
         with path.open("rb") as file:
             return _texts(ArchiveReader(file, path.stat().st_size, silent).json("labels/ids")).tolist()
-    except _DAMAGE:
+    except DAMAGE:
         return []
 
 

@@ -1,22 +1,21 @@
 """The classes and their cutoffs. A cutoff can be dragged or typed, or the class made to punt always."""
 
-from dataclasses import replace
-
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QLineEdit
+from PySide6.QtWidgets import QCheckBox, QFrame, QLineEdit, QStackedWidget
 
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.plots.board import PlotBoard
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.widgets.buttons import ComboBox, tool_button
-from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.widgets.layout import card, column, group, row
 from punt_gui.gui.widgets.listing_view import ListingView
-from punt_gui.gui.widgets.text import Hint, parse_number
-from punt_gui.inspection.classes import Warp, class_listing, class_picture
-from punt_gui.plotting.figure import Figure, Series
+from punt_gui.gui.widgets.text import Hint, parse_number, plain_label
+from punt_gui.inspection.classes import Warp, class_listing, class_picture, with_cutoff
+from punt_gui.plotting.figure import Figure
+from punt_gui.plotting.table import number
 from punt_gui.session.session import Snapshot
-from punt_gui.study.scorer_names import scorer_tag
+from punt_gui.study.scorer_names import scorer_tag, scorer_title
 from punt_gui.study.settings import Override
 from punt_gui.study.thresholded import ThresholdedScorer
 
@@ -26,11 +25,13 @@ class ClassesPanel(Panel):
         super().__init__(controller)
         self._subject: tuple[ThresholdedScorer, int] | None = None
         self._picture: tuple[object, Figure, Warp] | None = None
-        self.table = ListingView("Classes", sortable=True)
+        self._dragging = False  # The axis then keeps still.
+        self.table = ListingView("Classes", sortable=True, framed=False)
         self.table.chosen.connect(self._choose)
         self.stage = ComboBox("Whose cutoff", {})
         self.stage.picked.connect(lambda _: controller.refresh())
-        self.board = PlotBoard(controller.write)
+        self.board = PlotBoard(controller.write, cards=False)
+        self.board.setFrameShape(QFrame.Shape.NoFrame)
         self.view = self.board.add("class", 0, 0)
         self.view.draggable, self.view.cursor_shape = True, Qt.CursorShape.SizeHorCursor
         self.view.dragged.connect(self._dragged)
@@ -39,9 +40,18 @@ class ClassesPanel(Panel):
         self.cutoff.editingFinished.connect(self._typed)
         self.punts.clicked.connect(lambda on: self._override(None) if on else self._reset())
         self.reset = tool_button("Reset", self._reset, "Let this class's cutoff follow ρ again")
-        self._edits = row(self.stage, self.cutoff, self.punts, self.reset)
-        layout = row(self.table, column(self.board, self._edits, self.state, stretch=0, gap=2))
-        layout.setStretch(0, 2)
+        self.cutoff.setMinimumWidth(self.fontMetrics().horizontalAdvance("-0.000000e-000"))
+        self._editors = group(
+            row(plain_label("Cutoff", role="caption"), self.cutoff, self.punts, self.reset, stretch=1)
+        )
+        edits = row(self.stage, self._editors, stretch=1)
+        self._unknown = plain_label(wrap=True, role="caption")
+        self._unknown.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._picture_or_note = QStackedWidget()
+        for page in (self.board, self._unknown):
+            self._picture_or_note.addWidget(page)
+        layout = column(card(self.table), card(column(self._picture_or_note, edits, self.state, stretch=0)))
+        layout.setStretch(0, 1)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -59,12 +69,12 @@ class ClassesPanel(Panel):
         thresholded = snapshot.surface.scorers[slot]
         known = code in thresholded.study.known_classes[slot]
         self._subject = (thresholded, code) if known else None
-        self.board.setVisible(known)
-        for editor in (self.cutoff, self.punts, self.reset):
-            editor.setEnabled(known)
+        self.stage.setVisible(len(settings.stages) > 1)
+        self._picture_or_note.setCurrentIndex(not known)
+        self._editors.setVisible(known)
         if not known:
-            self.cutoff.clear()
-            self.state.setText("This scorer does not know this class.")
+            self._unknown.setText(f"The {scorer_title(slot)} does not know {truth.tree.label(truth.names[code])}.")
+            self.state.setText("")
             return
         self._draw_cutoff(thresholded, code, thresholded.cutoffs(rho)[code], snapshot)
 
@@ -73,16 +83,19 @@ class ClassesPanel(Panel):
             self._picture = (thresholded.ranking, thresholded.confidence, code), *class_picture(thresholded, code)
         _, figure, warp = self._picture
         shown = thresholded.confidence.sign * cutoff
-        x = np.clip(warp(np.full(2, shown)), figure.x.low, figure.x.high)
-        self.view.draw(replace(figure, series=[*figure.series, Series("cutoff", x, np.array([-1.0, 1.0]), live=True)]))
+        self.view.draw(
+            with_cutoff(figure, warp, shown, self.view.figure.x if self._dragging and self.view.figure else None)
+        )
         if not self.cutoff.isModified():
-            self.cutoff.setText(f"{shown + 0.0:.6g}" if np.isfinite(cutoff) else "")
+            self.cutoff.setText(number(shown) if np.isfinite(cutoff) else "")
+            self.cutoff.setCursorPosition(0)
+            self.cutoff.setPlaceholderText("always punts" if cutoff > 0 else "any score")
         name = thresholded.study.classes[code]
         override = next(
             (o for o in snapshot.settings.overrides if (o.scorer, o.name) == (thresholded.name, name)), None
         )
         self.punts.setChecked(bool(override and override.cutoff is None))
-        self.reset.setEnabled(bool(override))
+        self.reset.setVisible(bool(override))
         state = "Drag the line, or type a cutoff."
         if override:
             state = (
@@ -98,9 +111,10 @@ class ClassesPanel(Panel):
         self.controller.select(true_class="" if name == self.controller.session.selection.true_class else name)
 
     def _dragged(self, x: float, y: float, gesture: object) -> None:
-        if self._picture:
-            _, figure, warp = self._picture
-            self._override(float(f"{warp.back(min(max(x, figure.x.low), figure.x.high)):.4g}"), gesture)
+        if self._picture and (figure := self.view.figure):
+            self._dragging = True
+            self._override(float(number(self._picture[2].back(min(max(x, figure.x.low), figure.x.high)))), gesture)
+            self._dragging = False
 
     def _typed(self) -> None:
         if self.cutoff.isModified():

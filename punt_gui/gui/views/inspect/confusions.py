@@ -1,60 +1,110 @@
-"""The commonest confusions, and their matrix at a chosen level. Choosing a pair filters the other panels."""
+"""The confusion matrix, the commonest confusions and the kinds of mistake. Choosing any of them filters the list."""
 
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QResizeEvent
+from PySide6.QtWidgets import QTabWidget
 
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.theme import colour_of
+from punt_gui.gui.theme import PAD, TIGHT, colour_of
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.widgets.buttons import ComboBox
-from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.widgets.layout import card, column, row
 from punt_gui.gui.widgets.listing_view import ListingView
-from punt_gui.gui.widgets.text import Hint
-from punt_gui.inspection.confusions import Confusions
-from punt_gui.plotting.figure import WRONG
-from punt_gui.plotting.table import Table
+from punt_gui.gui.widgets.text import Hint, plain_label
+from punt_gui.inspection.confusions import Confusions, applicable_kinds, kinds_of_mistake
+from punt_gui.plotting.figure import RIGHT, WRONG
+from punt_gui.plotting.listing import Listing
 from punt_gui.session.session import Snapshot
 from punt_gui.study.class_tree import Level
+
+_MOST_GROUPS = 20
 
 
 class ConfusionsPanel(Panel):
     def __init__(self, controller: Controller) -> None:
         super().__init__(controller)
         self._pairs: list[tuple[str, str]] = []
-        self._sides: tuple[list[str], list[str]] = [], []
+        self._groups: list[str] = []
+        self._kinds: list[str] = []
         self._most = 1
-        self.pairs, self.matrix = ListingView("Commonest confusions"), ListingView("Confusion matrix", by_cell=True)
-        self.level = ComboBox("Level of the matrix", {"top": "By SCOP class", "fold": "By fold", "class": "By class"})
+        self.matrix = ListingView("Confusion matrix", by_cell=True, framed=False)
+        self.pairs, self.kinds = (
+            ListingView("Commonest confusions", framed=False),
+            ListingView("Kinds of mistake", framed=False),
+        )
+        self.level = ComboBox("Level of the matrix", {})
         self.level.picked.connect(lambda _: controller.refresh())
-        self.pairs.chosen.connect(lambda at, _: self._choose("class", *self._pairs[at]))
         self.matrix.chosen.connect(self._choose_cell)
         self.matrix.tint = self._tint
-        hint = Hint("Rows: true. Columns: answered.")
-        layout = row(self.pairs, column(row(self.level, hint, stretch=1), self.matrix, stretch=1, gap=2))
+        self.pairs.chosen.connect(lambda at, _: self._choose_pair("class", *self._pairs[at]))
+        self.kinds.chosen.connect(self._choose_kind)
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setAccessibleName("Lists of mistakes")
+        self.tabs.tabBar().setExpanding(False)
+        for table in (self.pairs, self.kinds):
+            self.tabs.addTab(table, table.accessibleName())
+        top = row(plain_label("Confusion matrix", role="heading"), self.level, stretch=0)
+        hint = Hint("Rows are true and columns answered. Choose a cell to list its domains.")
+        layout = column(card(column(top, hint, self.matrix, stretch=2, gap=TIGHT)), lists := card(self.tabs))
+        lists.layout().setContentsMargins(PAD, 1, PAD, PAD)  # type: ignore[union-attr]
         layout.setStretch(0, 1)
-        layout.setStretch(1, 2)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.draw(self.controller.snapshot)
+
     def draw(self, snapshot: Snapshot) -> None:
-        chosen = snapshot.selection.pair
-        commonest = Confusions.of(snapshot.view, snapshot.selection, "class").commonest()
-        self._pairs = [(line[0], line[1]) for line in commonest.rows]
-        marked = chosen and chosen[0] == "class" and chosen[1:] in self._pairs
-        self.pairs.show_table(commonest, self._pairs.index(chosen[1:]) if chosen and marked else None)
-        true, predicted, counts = Confusions.of(snapshot.view, snapshot.selection, self.level.value).matrix()
-        self._sides, self._most = (true, predicted), int(counts.max(initial=1))
+        view, selection, tree = snapshot.view, snapshot.selection, snapshot.outcome.truth.tree
+        self.level.offer({level: f"By {name}" for level, name in tree.levels.items()})
+        self.level.setVisible(len(tree.levels) > 1)
+        by_class = Confusions.of(view, selection, "class")
+        self._pairs = [(true, predicted) for true, predicted, _ in by_class.commonest()]
+        chosen = selection.pair[1:] if selection.pair and selection.pair[0] == "class" else None
+        marked = self._pairs.index(chosen) if chosen and chosen in self._pairs else None
+        self.pairs.show_table(by_class.commonest_table(tree), marked, flexible=["True", "Taken for"])
+        self._kinds = applicable_kinds(view)
+        marked = self._kinds.index(selection.kind) if selection.kind in self._kinds else None
+        self.kinds.show_table(kinds_of_mistake(view, selection), marked, flexible=["Kind"])
+        self._draw_matrix(snapshot)
+
+    def _draw_matrix(self, snapshot: Snapshot) -> None:
+        """With as many groups as there is room for."""
+        confusions, metrics = Confusions.of(snapshot.view, snapshot.selection, self.level.value), self.fontMetrics()
+        groups, _ = confusions.matrix(_MOST_GROUPS)
+        cell = max(map(metrics.horizontalAdvance, [*groups, "other", "00,000"])) + PAD
+        across, down = (self.width() - 3 * PAD) // cell - 3, self.height() // 2 // self.matrix.row_height - 6
+        self._groups, counts = confusions.matrix(max(min(across, down, _MOST_GROUPS), 2))
+        self._most = (
+            max((count for at, line in enumerate(counts) for count in (*line[:at], *line[at + 1 :])), default=1) or 1
+        )
+        tree = snapshot.outcome.truth.tree
         rows = [
-            (name or "other", *(count or "" for count in line))
-            for name, line in zip(true, counts.tolist(), strict=True)
+            (tree.label(name) or "other", *(count or "" for count in line))
+            for name, line in zip(self._groups, counts.tolist(), strict=True)
         ]
-        self.matrix.show_table(Table("Confusions", ["", *(name or "other" for name in predicted)], rows))
+        listing = Listing.of_rows(["", *(name or "other" for name in self._groups)], rows, flexible=[""])
+        names, *cells = listing.columns
+        cells = [each._replace(numeric=True, tip=tree.label(each.title), widest="00,000") for each in cells]
+        self.matrix.show_listing(Listing([names._replace(least_lines=3), *cells], listing.items))
 
     def _tint(self, row: int, column: int, text: str) -> QColor | None:
-        return colour_of(self, WRONG, 0.1 + 0.6 * (int(text.replace(",", "")) / self._most) ** 0.5) if column else None
+        if not column:
+            return None
+        if row == column - 1:
+            return colour_of(self, RIGHT, 0.25) if self._groups[row] else None
+        return colour_of(self, WRONG, 0.1 + 0.5 * (int(text.replace(",", "")) / self._most) ** 0.5)
 
     def _choose_cell(self, row: int, column: int) -> None:
-        if column and self._sides[0][row] and self._sides[1][column - 1]:
-            self._choose(self.level.value, self._sides[0][row], self._sides[1][column - 1])
+        if column and self._groups[row] and self._groups[column - 1]:
+            self._choose_pair(self.level.value, self._groups[row], self._groups[column - 1])
 
-    def _choose(self, level: Level, true: str, predicted: str) -> None:
+    def _choose_pair(self, level: Level, true: str, predicted: str) -> None:
         pair = level, true, predicted
-        self.controller.select(pair=None if pair == self.controller.session.selection.pair else pair)
+        if pair == self.controller.session.selection.pair:
+            self.controller.select(pair=None, result="wrong")
+        else:
+            self.controller.select(pair=pair, result="" if true == predicted else "wrong")
+
+    def _choose_kind(self, row: int) -> None:
+        kind = self._kinds[row]
+        self.controller.select(kind="" if kind == self.controller.session.selection.kind else kind, result="wrong")

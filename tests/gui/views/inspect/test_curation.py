@@ -17,6 +17,10 @@ from tests.gui.gestures import LEFT, assert_headline_is_evaluate, click, click_c
 from tests.samples import read_rows, write_plain_files
 
 
+def evidence(app):
+    return app.inspect.bring_up("Test domains").evidence
+
+
 def listed(app):
     return list(app.inspect.domains.table.listing.rows())
 
@@ -24,7 +28,6 @@ def listed(app):
 def test_filter_sort_copy_and_export(app, tmp_path):
     panel = app.inspect.domains
     table = panel.table
-    QTest.keyClick(panel.result, Qt.Key.Key_Down)
     assert len(listed(app)) == app.outcome.wrong > 0
     click(panel.clear)
     header = table.horizontalHeader()
@@ -41,6 +44,7 @@ def test_filter_sort_copy_and_export(app, tmp_path):
 
 def test_the_last_change_shows_what_it_fixed_and_broke(app):
     before = app.outcome
+    app.controller.select(result="")
     QTest.keyClick(app.find("rho2"), Qt.Key.Key_End)
     broken = app.outcome.wrong - before.wrong
     assert (
@@ -51,11 +55,12 @@ def test_the_last_change_shows_what_it_fixed_and_broke(app):
 
 def test_a_selection_in_one_panel_filters_the_others(app):
     QTest.keyClick(app.find("rho1"), Qt.Key.Key_End)
-    tabs = app.inspect.inspectors
-    mistakes = tabs.bring_up("Mistakes").table
+    tabs = app.inspect
+    confusions = tabs.bring_up("Confusions")
+    confusions.tabs.setCurrentWidget(mistakes := confusions.kinds)
     click_cell(mistakes, 1)
     assert len(listed(app)) == list(mistakes.listing.rows())[1][1] > 0
-    pairs = tabs.bring_up("Confusions").pairs
+    confusions.tabs.setCurrentWidget(pairs := confusions.pairs)
     true, predicted, count = next(pairs.listing.rows())
     click_cell(pairs, 0)
     assert [row[1:3] for row in listed(app)] == [(true, predicted)] * count
@@ -63,7 +68,9 @@ def test_a_selection_in_one_panel_filters_the_others(app):
 
 
 def test_overriding_a_cutoff(app):
-    panel = app.inspect.inspectors.bring_up("Classes")
+    app.controller.adjust(lra="off", thresholds="class")
+    app.controller.select(result="")
+    panel = app.inspect.bring_up("Classes")
     click_cell(panel.table, 0)
     type_in(panel.cutoff, "1e-300")
     assert not any(row[2:4] == ("a.1.1", "NN") for row in listed(app))
@@ -79,12 +86,12 @@ def test_overriding_a_cutoff(app):
 
 
 def test_notes_are_on_disk_without_closing_and_stay_text(app, small_file):
-    panel = app.inspect.inspectors.bring_up("Why")
-    click_cell(app.inspect.domains.table, 0)
+    app.controller.select(result="", text="<b>")
+    panel = evidence(app)
     click(panel.flag)
     type_in(panel.note, "<i>odd</i>")
     type_in(panel.label, "b.1.2")
-    assert (panel.title.text(), listed(app)[0][1], listed(app)[0][-1]) == (
+    assert (panel.pane.heading.title.text(), listed(app)[0][1], listed(app)[0][-1]) == (
         "<b>x</b>",
         "b.1.2",
         "flagged; relabelled; <i>odd</i>",
@@ -107,12 +114,14 @@ def test_a_reference_is_corrected_among_the_neighbours_and_restored_in_the_list(
     app.settle()
     app.window.menus.policies.compare(tmp_path / "p.json")
     app.settle()
-    before, panel = app.outcome.to_json(), app.inspect.inspectors.bring_up("Neighbours")
-    click_cell(panel.hits, 0)
-    reference, own, _ = next(panel.hits.listing.rows())
-    type_in(panel.label, "a.0.1")
+    app.controller.select(result="", text="<b>")
+    before, panel = app.outcome.to_json(), evidence(app)
+    panel.pane.deck.bring_up(panel.pane.hits)
+    click_cell(hits := panel.pane.hits.table, 0)
+    reference, _, own = next(hits.listing.rows())
+    type_in(panel.reference_label, "a.0.1")
     app.settle()
-    assert (next(panel.hits.listing.rows())[:2], listed(app)[0][2]) == ((reference, "a.0.1"), "a.0.1")
+    assert (next(hits.listing.rows())[::2], listed(app)[0][2]) == ((reference, "a.0.1"), "a.0.1")
     assert "old class stays in the scores of the SVM" in app.window.statusBar().currentMessage()
     assert f"0 fixed, {app.outcome.wrong - before['wrong']} broken" in app.inspect.domains.status.text()
     assert_headline_is_evaluate(app)
@@ -120,7 +129,7 @@ def test_a_reference_is_corrected_among_the_neighbours_and_restored_in_the_list(
     app.window.menus.actions["Correct labels"].trigger()
     app.settle()
     dialog = app.window.findChild(CorrectionsDialog)
-    assert list(dialog.table.listing.rows()) == [(reference, "reference", own.removesuffix(" (true)"), "a.0.1")]
+    assert list(dialog.table.listing.rows()) == [(reference, "reference", own, "a.0.1")]
     type_in(dialog.domain, "nobody")
     assert "no domain 'nobody'" in dialog.message.text()
     click_cell(dialog.table, 0)
@@ -132,7 +141,7 @@ def test_a_reference_is_corrected_among_the_neighbours_and_restored_in_the_list(
 
 def test_the_window_follows_its_study_and_saves_over_none_of_its_files(app, small, small_file, tmp_path):
     moved = small_file.rename(tmp_path / "moved.punt")
-    click(app.inspect.inspectors.bring_up("Why").flag)
+    click(evidence(app).flag)
     app.qtbot.waitUntil(lambda: app.window.windowTitle() == "moved — Punt", timeout=30_000)
     labels, notes = write_plain_files(small, tmp_path)[0], tmp_path / "moved.punt.notes.json"
     writers = (
@@ -156,7 +165,7 @@ def test_the_window_follows_its_study_and_saves_over_none_of_its_files(app, smal
 def test_work_that_cannot_be_saved_is_not_dropped_without_asking(app, small_file):
     notes = small_file.with_name("small.punt.notes.json")
     notes.mkdir()
-    click(app.inspect.inspectors.bring_up("Why").flag)
+    click(evidence(app).flag)
     assert not app.window.close()
     box = app.window.findChild(QMessageBox)
     assert "not saved" in box.text()
@@ -172,13 +181,17 @@ def test_attached_sequences_give_alignments_and_come_back(drive, small, small_fi
     app.choose_file(tmp_path / "a.fa")
     app.window.close()
     app = drive(small_file)
-    panel = app.inspect.inspectors.bring_up("Neighbours")
-    app.qtbot.waitUntil(lambda: "MKVLAAGIVG" in panel.alignments.toPlainText(), timeout=60_000)
-    assert app.inspect.inspectors.bring_up("Why").description.text() == "Some globin"
+    pane = evidence(app).pane
+    app.qtbot.waitUntil(lambda: pane.deck.offers(pane.alignment), timeout=60_000)
+    pane.deck.bring_up(pane.alignment)
+    app.settle()
+    pane.alignment.views[0].copy()
+    assert "MKVLAAGIVG" in QApplication.clipboard().text()
+    assert pane.heading.description.text() == "Some globin"
 
 
 def test_tune_save_apply_compare_and_report(app, small, punt, tmp_path):
-    app.explore.sidebar.tune.click()
+    app.window.menus.actions["Tune"].trigger()
     app.settle()
     dialog = app.window.findChild(TuneDialog)
     dialog.target.setValue(10)
@@ -195,11 +208,12 @@ def test_tune_save_apply_compare_and_report(app, small, punt, tmp_path):
     app.settle()
     dialog = app.window.findChild(ApplyDialog)
     for key, path in (("policy", tmp_path / "p.json"), ("nn", nn), ("svm", svm)):
-        dialog.fields[key].set_path(path)
-    dialog.classify(tmp_path / "out.tsv")
+        (dialog.fields | dialog.score_fields)[key].set_path(path)
+    dialog.classify()
+    app.settle()
+    app.window.views.bring_up("Classify").save_answers(tmp_path / "out.tsv")
     app.settle()
     assert sum(bool(row["predicted"]) for row in read_rows(tmp_path / "out.tsv")) == app.outcome.answered
-    dialog.reject()
 
     app.session.edit(tuned=None)
     app.window.menus.policies.take_up(tmp_path / "p.json")

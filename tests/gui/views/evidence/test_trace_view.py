@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QFileDialog, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox
 
-from punt_gui.gui.views.inspect.trace_view import TraceView
+from punt_gui.gui.views.evidence.trace_view import TraceView
 from tests.scorers.structure.chains import fold, moved
 
 QUERY = fold(1, 60)
@@ -39,9 +39,9 @@ def save_as(view, path):
 def test_the_mouse_and_the_keys_turn_it(view, qtbot):
     assert "55 of 60 residues" in view.caption.text() and "0.0 Å" in view.caption.text()
     first = picture(view)
-    qtbot.mousePress(view.canvas, Qt.LeftButton, pos=QPoint(50, 50))
-    qtbot.mouseMove(view.canvas, QPoint(100, 50))
-    qtbot.mouseRelease(view.canvas, Qt.LeftButton, pos=QPoint(100, 50))
+    qtbot.mousePress(view.canvas.viewport(), Qt.LeftButton, pos=QPoint(50, 50))
+    qtbot.mouseMove(view.canvas.viewport(), QPoint(100, 50))
+    qtbot.mouseRelease(view.canvas.viewport(), Qt.LeftButton, pos=QPoint(100, 50))
     dragged = picture(view)
     view.show_pair("sp|<b>é", QUERY, "hit", HIT)
     assert picture(view) == dragged != first
@@ -55,10 +55,13 @@ def test_the_mouse_and_the_keys_turn_it(view, qtbot):
 
 
 def test_it_follows_the_palette(view):
-    palette = QPalette()
+    before, palette = QApplication.palette(), QPalette()
     palette.setColor(QPalette.Base, QColor("#102030"))
-    view.setPalette(palette)
-    assert picture(view).pixelColor(2, 2).name() == "#102030"
+    QApplication.setPalette(palette)
+    QApplication.processEvents()
+    corner = picture(view).pixelColor(2, 2).name()
+    QApplication.setPalette(before)
+    assert corner == "#102030"
 
 
 def test_the_saved_pair_is_superposed(view, tmp_path):
@@ -81,10 +84,10 @@ def test_only_the_last_pair_shows(view, qtbot):
     assert view.caption.text().startswith("30 of 60")
     with qtbot.waitSignal(view.worker.failed):
         view.show_pair("a", QUERY, "tiny", QUERY[:3])
-    assert not view.save.isEnabled() and not view.caption.text().strip()
+    assert not view.save.isEnabled() and view.caption.text().startswith("Cannot be shown")
 
 
 def test_importing_it_loads_no_compiler():
-    code = "import sys, punt_gui.gui.views.inspect.trace_view;"
+    code = "import sys, punt_gui.gui.views.evidence.trace_view;"
     code += "print(sorted({'numba', 'scipy', 'gemmi'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code], capture_output=True, text=True).stdout == "[]\n"

@@ -4,17 +4,20 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtWidgets import QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from punt_gui.core.arrays import Floats
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress
 from punt_gui.formats.structures.pdb import Trace, pdb_text
 from punt_gui.gui.jobs.worker import Worker
-from punt_gui.gui.views.inspect.trace_canvas import TraceCanvas
+from punt_gui.gui.theme import TIGHT
+from punt_gui.gui.views.evidence.trace_canvas import TraceCanvas
+from punt_gui.gui.widgets.buttons import icon_button
 from punt_gui.gui.widgets.files import ask_to_save
+from punt_gui.gui.widgets.layout import column, row
 from punt_gui.gui.widgets.messages import show_problem
-from punt_gui.gui.widgets.text import plain_label
+from punt_gui.gui.widgets.text import Hint
 from punt_gui.study.store.output import write_text
 
 if TYPE_CHECKING:
@@ -24,22 +27,14 @@ if TYPE_CHECKING:
 class TraceView(QWidget):
     """The picture, how well the two fit, and a button that saves them. The owner closes `worker` before it goes."""
 
-    def __init__(self, parent: QWidget | None = None) -> None:
-        super().__init__(parent)
+    def __init__(self, *tools: QWidget) -> None:
+        super().__init__()
         self.worker = Worker(self)
-        self.canvas = TraceCanvas()
-        self.caption = plain_label()
-        self.save = QPushButton("Save PDB…")
-        self.save.setAccessibleName("Save the superposed pair as a PDB file")
-        self.save.setToolTip("For PyMOL or ChimeraX: the query is chain A, and its hit is chain B.")
-        footer = QHBoxLayout()
-        footer.addWidget(self.caption, 1)
-        footer.addWidget(self.save)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.canvas, 1)
-        column.addLayout(footer)
-        self.save.clicked.connect(self._ask_where)
+        self.canvas, self.caption = TraceCanvas(), Hint()
+        self.save = icon_button("download-simple", self._ask_where, "Save the superposed pair as a PDB file")
+        self.save.setToolTip("Save the pair for PyMOL or ChimeraX: the query is chain A, and its hit is chain B.")
+        top = row(*tools, self.save, stretch=0)
+        self.setLayout(column(top, self.canvas, self.caption, stretch=1, gap=TIGHT))
         self.worker.failed.connect(self._show_failure)
         self.clear()
 
@@ -47,8 +42,8 @@ class TraceView(QWidget):
         self.worker.cancel()
         self._given: tuple[Trace, Trace] | None = None
         self._shown: tuple[Trace, ...] = ()
-        self.canvas.show_note(note)
-        self.caption.setText("\n")  # Keeps its height, so that the picture does not jump.
+        self.canvas.show_nothing()
+        self.caption.setText(note)
         self.save.setEnabled(False)
 
     def show_pair(
@@ -72,12 +67,12 @@ class TraceView(QWidget):
         self._shown = query, hit
         self.canvas.show_traces(query, hit, fit.pairs)
         self.caption.setText(
-            f"{len(fit.pairs)} of {len(query.xyz)} residues match\n(thick lines), RMSD {fit.rmsd:.1f} Å"
+            f"{len(fit.pairs)} of {len(query.xyz)} residues match (thick), RMSD {fit.rmsd:.1f} Å. The hit is in colour."
         )
         self.save.setEnabled(True)
 
     def _show_failure(self, cause: str) -> None:
-        self.canvas.show_note(f"Cannot be shown: {cause}")
+        self.caption.setText(f"Cannot be shown: {cause}")
 
     def _ask_where(self) -> None:
         pair = self._shown

@@ -1,0 +1,1 @@
+"""The evidence on one domain, as Inspect and Classify both show it."""
