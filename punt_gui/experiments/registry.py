@@ -13,6 +13,7 @@ from punt_gui.experiments.result import Result
 from punt_gui.exploring.opening import opening_settings
 from punt_gui.exploring.surface import RiskCoverageSurface, without_rho
 from punt_gui.study.outcome import Truth
+from punt_gui.study.scorer_names import scorer_tag, scorer_title
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
 
@@ -38,17 +39,23 @@ class Experiment(NamedTuple):
     own_view: bool = False  # The window shows it in a tab of its own.
     simulated: bool = False  # It illustrates the method, and has no place in a study's report.
 
+    def worded_for(self, study: Study) -> "Experiment":
+        """With the names of this study's scorers in its title and text."""
+        table = f"the {scorer_title(study.specialist)}" if study.specialist else "a class table"
+        names = {"table": table, "tag": scorer_tag(study.share_scorer), "title": scorer_title(study.share_scorer)}
+        return self._replace(title=self.title.format(**names), about=self.about.format(**names))
+
 
 EXPERIMENTS = {
     "table": Experiment(
         "Full-coverage error",
-        "The share wrong or unanswered when each method must answer. Set A has SVMs and set B has none. A hybrid's ρ₁ "
-        "is chosen on other families than it is measured on. McNemar's test treats related domains as independent; "
-        "the intervals, from resampling families, do not.",
+        "The share wrong or unanswered when each method must answer. Set A is the classes that {table} knows, and "
+        "set B the others. A hybrid's ρ is chosen on other families than it is measured on. McNemar's test treats "
+        "related domains as independent; the intervals, from resampling families, do not.",
         paper.full_coverage_table,
         lambda settings: settings.neighbours,
     ),
-    "flow": Experiment("Punting once and twice", "Punting twice lets the second scorer abstain too.", paper.flow),
+    "flow": Experiment("Punting once and twice", "Punting twice lets the last scorer abstain too.", paper.flow),
     "thresholds": Experiment(
         "How a threshold is set",
         "A class's cutoff lets a share ρ of the other classes' domains through. The 40 scores here are simulated.",
@@ -68,7 +75,9 @@ EXPERIMENTS = {
         paper.areas,
     ),
     "share": Experiment(
-        "SVM share", "How much of the answering the SVM does, along each hybrid's frontier.", paper.share_of_answers
+        "{tag} share",
+        "How much of the answering the {title} does, along each hybrid's frontier.",
+        paper.share_of_answers,
     ),
     "kinds": Experiment(
         "Single against class-specific",

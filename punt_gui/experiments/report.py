@@ -104,7 +104,8 @@ def write_report(
         "plots": ("Plots", "", Result(plots)),
         "mistakes": ("Mistakes", "", Result(tables=[*mistakes, *_remarks(curation, study.tree)])),
     }
-    for name, experiment in EXPERIMENTS.items():
+    for name, entry in EXPERIMENTS.items():
+        experiment = entry.worded_for(study)
         if experiment.applies(study) and not experiment.simulated:
             try:
                 sections[name] = experiment.title, experiment.about, experiment.run(surface, settings, progress)

@@ -40,12 +40,16 @@ class ExperimentsPanel(Panel):
 
     def draw(self, snapshot: Snapshot) -> None:
         surface, settings = snapshot.surface, snapshot.settings
-        offered = {name: e.title for name, e in EXPERIMENTS.items() if e.applies(surface.study) and not e.own_view}
+        offered = {
+            name: e.worded_for(surface.study).title
+            for name, e in EXPERIMENTS.items()
+            if e.applies(surface.study) and not e.own_view
+        }
         self._name = self._name if self._name in offered else next(iter(offered))
         self.choice.offer(offered)
         self.choice.display(self._name)
         self.setting.setText(f"The setting, from Explore: {describe_settings(settings)}.")
-        experiment = EXPERIMENTS[self._name]
+        experiment = EXPERIMENTS[self._name].worded_for(surface.study)
         if self.shown != (wanted := (experiment, surface.truth, surface.balanced, experiment.needs(settings))):
             self.shown = wanted
             self.about.setText(experiment.about, shrink=True)
