@@ -1,6 +1,5 @@
 """A user's own embeddings: a matrix with its rows' ids, or a vector under each id, in NumPy's files or in HDF5."""
 
-import math
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -16,7 +15,7 @@ from punt_gui.core.arrays import Floats, Ints
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.formats import limits
-from punt_gui.formats.hdf5 import Hdf5Arrays, is_hdf5, open_hdf5
+from punt_gui.formats.hdf5 import Hdf5Arrays, as_text, is_hdf5, open_hdf5
 from punt_gui.formats.numpy_files import is_npy, is_npz, npy_array, npz_arrays
 from punt_gui.formats.queries import read_names
 from punt_gui.formats.scores.side_files import names_beside
@@ -66,7 +65,7 @@ class EmbeddingSource:
         stored = self.arrays[row]
         if stored.dtype.kind not in "fiu" or stored.ndim not in (1, 2) or not stored.size:
             raise self._refusal(row, f"is no vector of numbers: it has the shape {stored.shape}, of {stored.dtype}")
-        if math.prod(stored.shape) > limits.EMBEDDING_VALUES:
+        if stored.size > limits.EMBEDDING_VALUES:
             raise self._refusal(row, f"has the shape {stored.shape}, which is past Punt's limit")
         values = np.asarray(stored)
         return values if values.ndim == 1 else values.mean(axis=0, dtype=float)
@@ -151,18 +150,21 @@ def _of_arrays(
 
 
 def _matrix(name: str, kind: str, matrix: Any, ids: list[str] | None) -> EmbeddingSource:
-    if matrix.ndim != 2 or not 0 < len(matrix) <= limits.NAMES:
+    if matrix.ndim != 2 or not 0 < matrix.shape[0] <= limits.NAMES:
         raise PuntError(f"{name}: the embeddings must be a matrix with a row for each id, not of shape {matrix.shape}")
+    if matrix.shape[1] > limits.EMBEDDING_FEATURES:
+        raise PuntError(
+            f"{name}: its rows have {matrix.shape[1]:,} numbers; the limit is {limits.EMBEDDING_FEATURES:,}"
+        )
     if ids is not None and len(ids) != len(matrix):
         raise PuntError(f"{name}: it has {len(matrix):,} rows, and there are {len(ids):,} ids for them")
     return EmbeddingSource(name, f"{kind}, a row for each id", ids and _checked(ids, name), matrix)
 
 
 def _texts(array: Any, name: str) -> list[str]:
-    if array.ndim != 1 or len(array) > limits.NAMES:
+    if array.ndim != 1 or array.size > limits.NAMES:
         raise PuntError(f"{name}: its ids must be a list of at most {limits.NAMES:,}, not of shape {array.shape}")
-    values = np.asarray(array).tolist()
-    return [each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in values]
+    return [as_text(each) for each in np.asarray(array).tolist()]
 
 
 def _checked(ids: list[str], name: str) -> list[str]:

@@ -1,8 +1,11 @@
 """The datasets of an HDF5 file, by name. Nothing that it points to in another file is followed."""
 
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
+
+import numpy as np
 
 from punt_gui.formats.source import Input
 
@@ -14,7 +17,36 @@ def is_hdf5(source: Input) -> bool:
     return source.magic.startswith(_SIGNATURE)
 
 
-class Hdf5Arrays(Mapping[str, Any]):
+@contextmanager
+def _reading(source: Input) -> Iterator[None]:
+    """Around a call of h5py, which reports damage in all of these ways."""
+    try:
+        yield
+    except (OSError, RuntimeError, KeyError, ValueError, TypeError, OverflowError) as error:
+        raise source.refusal(f"the HDF5 data are cut short or damaged ({str(error)[:200]})") from error
+
+
+class Hdf5Dataset:
+    """Like an array, but read only when NumPy converts it, or a row at a time."""
+
+    def __init__(self, dataset: Any, source: Input) -> None:
+        self._dataset, self._source = dataset, source
+        self.shape: tuple[int, ...] = dataset.shape or ()
+        self.dtype: np.dtype = dataset.dtype
+        self.ndim, self.size = len(self.shape), math.prod(self.shape)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: int | tuple[()]) -> np.ndarray:
+        with _reading(self._source):
+            return self._dataset[rows]
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> np.ndarray:
+        return np.asarray(self[()], dtype)
+
+
+class Hdf5Arrays(Mapping[str, Hdf5Dataset]):
     """A dataset in a group goes by its whole path, as does one whose id had a slash when it was written."""
 
     def __init__(self, file: Any, source: Input) -> None:
@@ -27,7 +59,8 @@ class Hdf5Arrays(Mapping[str, Any]):
             if info.type == h5py.h5o.TYPE_DATASET:
                 paths.append(path)
 
-        h5py.h5o.visit(file.id, visit, info=True)  # It follows hard links only.
+        with _reading(source):
+            h5py.h5o.visit(file.id, visit, info=True)  # It follows hard links only.
         self._paths = {path.decode(errors="replace"): path for path in paths}
 
     def __len__(self) -> int:
@@ -36,28 +69,32 @@ class Hdf5Arrays(Mapping[str, Any]):
     def __iter__(self) -> Iterator[str]:
         return iter(self._paths)
 
-    def __getitem__(self, name: str) -> Any:
-        dataset = self._file[self._paths[name]]
-        if dataset.external or dataset.is_virtual:
-            raise self._source.refusal(f"the data of {name} lie in another file; copy them into this one")
-        if dataset.shape is None:
-            raise self._source.refusal(f"{name} holds nothing")
-        return dataset
+    def __getitem__(self, name: str) -> Hdf5Dataset:
+        path = self._paths[name]
+        with _reading(self._source):
+            dataset = self._file[path]
+            if not dataset.external and not dataset.is_virtual:
+                return Hdf5Dataset(dataset, self._source)
+        raise self._source.refusal(f"the data of {name} lie in another file; copy them into this one")
 
     def original_ids(self) -> list[str]:
-        if _ORIGINAL_ID not in self[next(iter(self))].attrs:
-            return list(self)
-        given = (self[name].attrs.get(_ORIGINAL_ID, name) for name in self)
-        return [each.decode(errors="replace") if isinstance(each, bytes) else str(each) for each in given]
+        with _reading(self._source):
+            if _ORIGINAL_ID not in self._file[next(iter(self._paths.values()))].attrs:
+                return list(self)
+            return [as_text(self._file[path].attrs.get(_ORIGINAL_ID, name)) for name, path in self._paths.items()]
+
+
+def as_text(value: object) -> str:
+    """HDF5 and NumPy may hold a name as bytes, or as a number."""
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 @contextmanager
 def open_hdf5(source: Input) -> Iterator[Hdf5Arrays]:
-    """Damage may show only as a dataset is read, so it is caught for as long as the file is open."""
     import h5py
 
-    try:
-        with h5py.File(source.unpacked(), "r") as file:
-            yield Hdf5Arrays(file, source)
-    except (OSError, RuntimeError, KeyError) as error:
-        raise source.refusal(f"the HDF5 data are cut short or damaged ({str(error)[:200]})") from error
+    content = source.unpacked()
+    with _reading(source):
+        file = h5py.File(content, "r")
+    with file:
+        yield Hdf5Arrays(file, source)
