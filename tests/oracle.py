@@ -18,8 +18,8 @@ CLASSES = ["B", "a.1.1", "a.1.10", "a.1.2", "é"]
 @dataclass
 class Plain:
     rows: dict  # id: (class, family, split)
-    scores: dict  # slot: {(query, target): score}
-    higher: dict  # slot: whether higher is better
+    scores: dict  # scorer: {(query, target): score}
+    higher: dict  # scorer: whether higher is better
 
     def study(self, order=None):
         ids = order or list(self.rows)
@@ -35,30 +35,30 @@ class Plain:
     def of_split(self, *splits):
         return [name for name, row in self.rows.items() if row[2] in splits]
 
-    def class_scores(self, slot, name, neighbours):
-        if slot == "svm":
-            return {c: score for (query, c), score in self.scores[slot].items() if query == name}
+    def class_scores(self, scorer, name, neighbours):
+        if scorer == "svm":
+            return {c: score for (query, c), score in self.scores[scorer].items() if query == name}
         references = self.of_split("train", "threshold")
         tested, known = ({self.rows[each][1] for each in part} - {""} for part in (self.of_split("test"), references))
         hits = {}
-        for (query, target), score in self.scores[slot].items():
+        for (query, target), score in self.scores[scorer].items():
             groups = self.rows[name][1] and self.rows[name][1] == self.rows[target][1] and not tested & known
-            if query == name != target and target in references and not groups and (score or not self.higher[slot]):
+            if query == name != target and target in references and not groups and (score or not self.higher[scorer]):
                 hits.setdefault(self.rows[target][0], []).append(score)
-        best = {c: sorted(scores, reverse=self.higher[slot])[:neighbours] for c, scores in hits.items()}
+        best = {c: sorted(scores, reverse=self.higher[scorer])[:neighbours] for c, scores in hits.items()}
         return {c: sum(scores) / len(scores) for c, scores in best.items()}
 
-    def critical(self, slot, settings):
+    def critical(self, scorer, settings):
         """Each test row's prediction and critical ρ; None for a row with no score."""
-        sign = 1 if self.higher[slot] else -1
-        scores = {name: self.class_scores(slot, name, settings.neighbours) for name in self.rows}
-        setters = self.of_split("threshold") if slot == "svm" else self.of_split("train", "threshold")
+        sign = 1 if self.higher[scorer] else -1
+        scores = {name: self.class_scores(scorer, name, settings.neighbours) for name in self.rows}
+        setters = self.of_split("threshold") if scorer == "svm" else self.of_split("train", "threshold")
         seen = [score for name in setters for score in scores[name].values()] or [0.0 if sign > 0 else 1.0]
         worst, largest = sign * min(sign * v for v in seen), max(seen) if any(scores[n] for n in setters) else 1.0
         ranked = {name: sorted(each, key=lambda c: (-sign * each[c], c)) for name, each in scores.items()}
 
         def confidence(name, c):
-            if not settings.uses_lra(slot):
+            if not settings.uses_lra(scorer):
                 return sign * scores[name][c] if c in scores[name] else None
             if ranked[name][:1] != [c]:
                 return None
@@ -89,7 +89,7 @@ class Plain:
 
     def answers(self, settings):
         """Each test row's (predicted, answered_by)."""
-        words = {slot: self.critical(slot, settings) for slot in settings.stages}
+        words = {scorer: self.critical(scorer, settings) for scorer in settings.stages}
         answers = {}
         for name in self.of_split("test"):
             sure = [s for s, rho in settings.rhos.items() if words[s][name] and words[s][name][1] <= rho]
@@ -122,13 +122,13 @@ def plain_studies(draw):
         family = f"{name}.{random.integers(3)}{'t' * (families == 'held out' and split == 'test')}"
         rows[f"d{number}"] = name, "" if families == "none" or random.random() < 0.1 else family, str(split)
     scores = {}
-    for slot, targets in (("nn", rows), ("svm", CLASSES[:3])):
+    for scorer, targets in (("nn", rows), ("svm", CLASSES[:3])):
         values = draw(st.sampled_from([[0, 1, 2, 4, 8], [-2, -1, 0, 1], [0, 1e-310, 1e-80, 1e-3, 10]]))
         density = draw(st.sampled_from([0.6, 1, 0.2, 0]))
-        scores[slot] = {
+        scores[scorer] = {
             (q, t): float(random.choice(values)) for q in rows for t in targets if random.random() < density
         }
-    return Plain(rows, scores, {slot: draw(st.booleans()) for slot in scores})
+    return Plain(rows, scores, {scorer: draw(st.booleans()) for scorer in scores})
 
 
 rhos = st.sampled_from([0.0, 0.1, 0.2, 0.25, 1 / 3, 0.5, 0.75, 1.0])
@@ -144,6 +144,6 @@ any_settings = st.builds(
 
 
 def answers_of(outcome):
-    names, slots = [*outcome.truth.names, ""], [*outcome.stages, ""]
+    names, stages = [*outcome.truth.names, ""], [*outcome.stages, ""]
     decided = zip(outcome.truth.ids, outcome.decisions.predicted, outcome.decisions.stage, strict=True)
-    return {name: (names[predicted], slots[stage]) for name, predicted, stage in decided}
+    return {name: (names[predicted], stages[stage]) for name, predicted, stage in decided}

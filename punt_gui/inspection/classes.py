@@ -35,7 +35,7 @@ def class_listing(view: Inspection, selection: Selection, settings: Settings) ->
         ),
         Column("Cover", ratio(answered, tested).take, percent, numeric=True, tip="Coverage of its test domains"),
         Column("Wrong", ratio(counts[:, 2], answered).take, percent, numeric=True, tip="Error on its test domains"),
-        *(_cutoff_column(view.surface.scorers[slot], rho, len(truth.names)) for slot, rho in settings.rhos.items()),
+        *(_cutoff_column(view.surface.scorers[scorer], rho, len(truth.names)) for scorer, rho in settings.rhos.items()),
         Column("Tested", tested.take, numeric=True, tip="Its test domains", drop_order=2),
     ]
     chosen = view.rows(selection, "true_class", "result")

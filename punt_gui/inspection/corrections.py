@@ -29,4 +29,6 @@ def unused_corrections(study: Study, corrections: Mapping[str, str]) -> str:
 
 def fitted_parts(study: Study) -> str:
     """The scorers that were fitted on the references' classes, which a correction does not fit anew; "" if none."""
-    return " and ".join(f"the {scorer_title(slot)}" for slot, scores in study.scorers.items() if not scores.pairwise)
+    return " and ".join(
+        f"the {scorer_title(scorer)}" for scorer, scores in study.scorers.items() if not scores.pairwise
+    )

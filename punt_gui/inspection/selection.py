@@ -124,10 +124,10 @@ def _confident_agreement(view: Inspection) -> Bools:
         view.surface.scorers,
         np.full(view.outcome.n_test, len(view.surface.scorers) > 1),
     )
-    for slot in view.surface.study.unfused:
-        agreed &= (thresholded_scorers[slot].test.predicted == view.outcome.decisions.predicted) & thresholded_scorers[
-            slot
-        ].surer_half
+    for scorer_name in view.surface.study.unfused:
+        agreed &= (
+            thresholded_scorers[scorer_name].test.predicted == view.outcome.decisions.predicted
+        ) & thresholded_scorers[scorer_name].surer_half
     return agreed
 
 

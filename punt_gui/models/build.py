@@ -191,9 +191,9 @@ def summary(study: Study) -> list[str]:
         str(study.sources["labels"]),
         f"recipe: {study.sources['recipe']}",
     ]
-    for slot, scores in study.scorers.items():
+    for scorer, scores in study.scorers.items():
         classes = "" if scores.pairwise else f", for {len(scores.targets):,} classes"
-        lines.append(f"{scorer_title(slot)}{classes}: {scores.source}")
+        lines.append(f"{scorer_title(scorer)}{classes}: {scores.source}")
     return lines
 
 

@@ -46,7 +46,7 @@ class Recipe:
             raise PuntError("code learning and thresholds from cross-validation need an SVM")
 
     def resolved(self, domains: Domains) -> "Recipe":
-        """With a recipe, and a scorer named in each slot. The defaults need no outside program."""
+        """With a recipe, and a scorer named for each of `nn` and `svm`. The defaults need no outside program."""
         recipe = self.recipe or self._usual_recipe(domains)
         nn = self.nn or _usual_scorer(recipe, domains)
         svm = (self.svm or ("esm" if recipe == BEST else PAIRWISE)).removeprefix(f"{PAIRWISE}:")
@@ -81,7 +81,7 @@ class Recipe:
     @property
     def names(self) -> dict[str, str]:
         named: dict[str, str | None] = {"nn": self.nn, "svm": self.svm}
-        return {slot: name for slot, name in named.items() if name and name != NONE}
+        return {scorer_name: name for scorer_name, name in named.items() if name and name != NONE}
 
     @property
     def models(self) -> list[str]:
@@ -90,7 +90,7 @@ class Recipe:
     def scorers(self, runner: Runner) -> dict[str, Scorer]:
         """Refuses at once if a program is missing."""
         options = {"esm": {"esm_model": self.esm_model}}
-        scorers = {slot: make_scorer(name, options.get(name)) for slot, name in self.names.items()}
+        scorers = {scorer_name: make_scorer(name, options.get(name)) for scorer_name, name in self.names.items()}
         for scorer in scorers.values():
             scorer.make_ready(runner.progress)
         return with_profile_db(scorers, self.profile_db, runner)
@@ -115,8 +115,15 @@ def with_profile_db(scorers: Mapping[str, Scorer], path: str | Path | None, runn
         return dict(scorers)
     from punt_gui.scorers.sequence.profile_db import profile_options
 
-    takers = [slot for slot, scorer in scorers.items() if "profile_db" in (field.name for field in fields(scorer))]
+    takers = [
+        scorer_name
+        for scorer_name, scorer in scorers.items()
+        if "profile_db" in (field.name for field in fields(scorer))
+    ]
     if not takers:
         raise PuntError(f"{path}: only the scorers psiblast and profile use a profile database")
     options = profile_options(path, runner)
-    return {slot: replace(scorer, **options) if slot in takers else scorer for slot, scorer in scorers.items()}
+    return {
+        scorer_name: replace(scorer, **options) if scorer_name in takers else scorer
+        for scorer_name, scorer in scorers.items()
+    }

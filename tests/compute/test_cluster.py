@@ -31,8 +31,8 @@ def test_a_build_on_a_cluster_survives_a_killed_worker(tmp_path):
             remote = punt_gui.build_study(fasta, runner=runner)
         assert killed and killed[0] not in client.run(os.getpid).values()
     local = punt_gui.build_study(fasta)
-    for slot in ("nn", "svm"):
-        np.testing.assert_array_equal(dense(remote.scorers[slot]), dense(local.scorers[slot]))
+    for scorer in ("nn", "svm"):
+        np.testing.assert_array_equal(dense(remote.scorers[scorer]), dense(local.scorers[scorer]))
 
 
 def test_a_scheduler_that_does_not_answer_is_refused(monkeypatch):

@@ -30,7 +30,7 @@ def test_answers_and_measures_are_the_oracles(plain, settings):
         if predicted:
             wrong.setdefault(plain.rows[name][0], []).append(predicted != plain.rows[name][0])
     assert (outcome.answered, outcome.wrong) == (sum(map(len, wrong.values())), sum(map(sum, wrong.values())))
-    assert outcome.answered_by_svm == sum(slot == "svm" for _, slot in expected.values())
+    assert outcome.answered_by_svm == sum(scorer == "svm" for _, scorer in expected.values())
     balanced = np.mean([np.mean(each) for each in wrong.values()]) if wrong else None
     assert outcome.balanced_error == pytest.approx(balanced)
 

@@ -10,7 +10,9 @@ import punt_gui
 @pytest.fixture
 def run(world, punt):
     def run(*words, labels=None, **scores):
-        files = [word for slot, rows in scores.items() for word in (f"--{slot}", world.table(f"{slot}.tsv", rows))]
+        files = [
+            word for scorer, rows in scores.items() for word in (f"--{scorer}", world.table(f"{scorer}.tsv", rows))
+        ]
         output = [] if "-o" in words else ["-o", world.folder / "out.punt"]
         return punt("import", "--labels", labels or world.labels, *files, *output, *words)
 

@@ -47,7 +47,7 @@ def test_kinds_of_mistake(view, small):
 
 
 def test_a_spoilt_label_shows_as_a_confident_agreement(view, small):
-    nn, svm = (view.surface.scorers[slot].test for slot in ("nn", "svm"))
+    nn, svm = (view.surface.scorers[scorer_name].test for scorer_name in ("nn", "svm"))
     name = small.labels.ids[
         np.flatnonzero((nn.critical == 0) & (svm.critical == 0) & (nn.predicted == svm.predicted))[0]
     ]

@@ -18,7 +18,7 @@ def fasta(tmp_path):
 
 def same_scores(first, second):
     return all(
-        np.array_equal(dense(a), dense(second.scorers[slot]), equal_nan=True) for slot, a in first.scorers.items()
+        np.array_equal(dense(a), dense(second.scorers[scorer]), equal_nan=True) for scorer, a in first.scorers.items()
     )
 
 
@@ -29,9 +29,9 @@ def check_new_scores_equal_the_studys(study, folder, **options):
     runner = punt_gui.Runner(cache=folder / "another cache")
     scored = punt_gui.score_new(study, folder / "new.fa", runner=runner, **options)
     assert scored.keys() == study.scorers.keys()
-    for slot, (batch,) in scored.items():
+    for scorer, (batch,) in scored.items():
         assert batch.ids.tolist() == [f"new{row}" for row in rows]
-        np.testing.assert_array_equal(dense(batch.scores), dense(study.scorers[slot])[rows])
+        np.testing.assert_array_equal(dense(batch.scores), dense(study.scorers[scorer])[rows])
 
 
 @pytest.mark.parametrize(
@@ -48,9 +48,9 @@ def check_new_scores_equal_the_studys(study, folder, **options):
 def test_a_study_classifies_new_families_and_scores_new_sequences_as_its_own(recipe, fasta, tmp_path):
     study = punt_gui.build_study(fasta, **recipe)
     tests = study.labels.test_rows
-    for slot, scores in study.scorers.items():
+    for scorer, scores in study.scorers.items():
         answerable = tests if scores.pairwise else tests[np.isin(study.labels.classes[tests], scores.targets)]
-        assert np.mean(study.ranking(slot).top.classes[answerable, 0] == study.truth[answerable]) > 0.9
+        assert np.mean(study.ranking(scorer).top.classes[answerable, 0] == study.truth[answerable]) > 0.9
     check_new_scores_equal_the_studys(study, tmp_path)
 
 
@@ -154,8 +154,8 @@ def test_a_fault_elsewhere_is_not_taken_for_a_corrupt_model(fasta, monkeypatch):
 
 def test_scores_are_rounded_only_in_a_study_with_no_model(fasta):
     exact, short = (punt_gui.build_study(fasta, scores_only=True, digits=digits) for digits in (None, 2))
-    for slot, scores in short.scorers.items():
-        np.testing.assert_allclose(dense(scores), dense(exact.scorers[slot]), rtol=0.05)
+    for scorer, scores in short.scorers.items():
+        np.testing.assert_allclose(dense(scores), dense(exact.scorers[scorer]), rtol=0.05)
         assert all(value == float(f"{value:.2g}") for value in np.nan_to_num(dense(scores)).flat)
     with pytest.raises(PuntError, match="scores_only=True"):
         punt_gui.build_study(fasta, digits=2)

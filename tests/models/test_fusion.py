@@ -32,9 +32,9 @@ def relabelled(study, **columns):
     return replace(study, labels=replace(study.labels, **columns))
 
 
-def error(study, slot):
+def error(study, scorer):
     rows = study.labels.test_rows
-    return np.mean(study.ranking(slot).top.classes[rows, 0] != study.truth[rows])
+    return np.mean(study.ranking(scorer).top.classes[rows, 0] != study.truth[rows])
 
 
 @settings(max_examples=5)

@@ -121,11 +121,11 @@ def test_scores_on_another_scale_are_refused(world, policy, size, factor):
 @pytest.mark.parametrize("setting", [Settings("nn-only"), Settings("nn-only", lra="nn"), Settings("svm-only")])
 def test_a_decoy_meets_the_thresholds_that_its_class_had_no_part_in(small, setting):
     """Against a study from which that class's references are really gone."""
-    slot, rows = setting.stages[0], small.labels.test_rows[small.truth[small.labels.test_rows] == 1]
-    thresholded = ThresholdedScorer.of(small, slot, setting)
+    scorer, rows = setting.stages[0], small.labels.test_rows[small.truth[small.labels.test_rows] == 1]
+    thresholded = ThresholdedScorer.of(small, scorer, setting)
     decoys = Decoys(small, rows, small.truth[rows]).stage(thresholded)
-    pools, setters = thresholded.thresholds, np.flatnonzero(small.threshold_rows(slot) & (small.truth != 1))
-    scores = small.class_scores(slot, 1, 0, len(small.labels))
+    pools, setters = thresholded.thresholds, np.flatnonzero(small.threshold_rows(scorer) & (small.truth != 1))
+    scores = small.class_scores(scorer, 1, 0, len(small.labels))
     if thresholded.confidence.lra:
         top = thresholded.ranking.top
         scores = scores._make((np.arange(len(top.classes)), top.classes[:, 0], thresholded.confidence(top)))

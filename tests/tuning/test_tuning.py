@@ -74,7 +74,7 @@ def test_row_order_changes_no_tuning(study):
     shuffled = replace(
         study,
         labels=type(labels)(labels.ids[order], labels.classes[order], labels.families[order], labels.splits[order]),
-        **{slot: replace(scores, matrix=scores.matrix[order]) for slot, scores in study.scorers.items()},
+        scorers={scorer: replace(scores, matrix=scores.matrix[order]) for scorer, scores in study.scorers.items()},
     )
     assert tune(shuffled, Goal(0.05)) == tune(study, Goal(0.05))
 

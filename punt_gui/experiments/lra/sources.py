@@ -49,8 +49,8 @@ def study_roc(study: Study, truth: Truth | None = None, progress: Progress = sil
     if truth not in _OF_STUDIES:
         study = study.corrected(truth.corrections)
         trials = Trials.of(study_tasks(study, truth))
-        pairwise = {slot: scores for slot, scores in study.scorers.items() if scores.pairwise}
-        sides = {scorer_tag(slot): sides_of(trials, scores, progress) for slot, scores in pairwise.items()}
+        pairwise = {scorer: scores for scorer, scores in study.scorers.items() if scores.pairwise}
+        sides = {scorer_tag(scorer): sides_of(trials, scores, progress) for scorer, scores in pairwise.items()}
         _OF_STUDIES[truth] = Roc(trials, sides)
     return _OF_STUDIES[truth]
 

@@ -119,10 +119,10 @@ def release_study(
                 sequences = Path(folder, "new.fa")
                 sequences.write_text("".join(f">{each.id}\n{each.sequence}\n" for each in tested), "utf-8")
             scored = score_new(old, sequences, structures, profile_db=profile_db, runner=runner, note=note)
-            batches = {slot: list(each) for slot, each in scored.items()}
+            batches = {scorer: list(each) for scorer, each in scored.items()}
         joined = _joined_labels(old.labels, _test_labels(mapped, tested, runner.progress))
     kept = old.labels.reference_rows
-    scores = {slot: _stacked(old.scorers[slot], kept, each, tested, joined.ids) for slot, each in batches.items()}
+    scores = {scorer: _stacked(old.scorers[scorer], kept, each, tested, joined.ids) for scorer, each in batches.items()}
     short = [Path(table).stem for table in answers]
     facts = {
         "settings": [each.to_json() for each in settings],

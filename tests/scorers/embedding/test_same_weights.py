@@ -68,10 +68,10 @@ def test_a_study_keeps_the_revision_that_it_was_built_with(move_main, fasta, run
     punt_gui.save_study(punt_gui.build_study(fasta, recipe="best", runner=runner, **models), tmp_path / "s.punt")
     move_main(LATER)
     study = punt_gui.load_study(tmp_path / "s.punt")
-    for slot, (batch,) in punt_gui.score_new(study, fasta, runner=runner).items():
+    for scorer, (batch,) in punt_gui.score_new(study, fasta, runner=runner).items():
         rows = study.labels.test_rows
         new = dense(batch.scores)[[batch.ids.tolist().index(name) for name in study.labels.ids[rows]]]
-        np.testing.assert_allclose(new, dense(study.scorers[slot])[rows], rtol=1e-4, atol=1e-7)
+        np.testing.assert_allclose(new, dense(study.scorers[scorer])[rows], rtol=1e-4, atol=1e-7)
 
 
 @pytest.mark.parametrize(

@@ -45,9 +45,9 @@ def test_each_scorer_classifies_and_scores_new_structures_as_it_did_the_test_row
     (tmp_path / "new").mkdir()
     for name in study.labels.ids[rows]:
         shutil.copy(folder / f"{name}.ent", tmp_path / "new" / f"new-{name}.pdb")
-    for slot, (batch,) in score_new(study, structures=tmp_path / "new").items():
-        assert study.ranking(slot).top.classes[rows, 0].tolist() == study.truth[rows].tolist()
-        assert dense(batch.scores) == pytest.approx(dense(study.scorers[slot])[rows], abs=1e-5)
+    for scorer_name, (batch,) in score_new(study, structures=tmp_path / "new").items():
+        assert study.ranking(scorer_name).top.classes[rows, 0].tolist() == study.truth[rows].tolist()
+        assert dense(batch.scores) == pytest.approx(dense(study.scorers[scorer_name])[rows], abs=1e-5)
 
 
 def test_ready_3di_strings_score_as_the_files_that_they_came_from(punt, folder, tmp_path):

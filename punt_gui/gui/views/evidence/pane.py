@@ -131,13 +131,13 @@ class CardDeck(QWidget):
         self._all, self._cards = cards, list[Card]()
         self._dealt: object = None
         self._slots = [QTabWidget(documentMode=True) for _ in cards]
-        self._frames = [card(slot, 0) for slot in self._slots]
+        self._frames = [card(scorer, 0) for scorer in self._slots]
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
-        for slot, frame, each in zip(self._slots, self._frames, cards, strict=True):
-            slot.tabBar().setAccessibleName("Evidence")
-            slot.tabBar().setExpanding(False)
+        for scorer, frame, each in zip(self._slots, self._frames, cards, strict=True):
+            scorer.tabBar().setAccessibleName("Evidence")
+            scorer.tabBar().setExpanding(False)
             frame.layout().setContentsMargins(PAD, 1, GAP, GAP)  # type: ignore[union-attr]
             frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             each.setContentsMargins(0, TIGHT, 0, 0)
@@ -154,9 +154,9 @@ class CardDeck(QWidget):
         if self._dealt == (cards, across, n_slots):
             return
         self._dealt = cards, across, n_slots
-        for slot, frame in zip(self._slots, self._frames, strict=True):
+        for scorer, frame in zip(self._slots, self._frames, strict=True):
             frame.hide()
-            slot.clear()
+            scorer.clear()
             self._grid.removeWidget(frame)
         for place in range(n_slots):
             for each in cards[place::n_slots]:
@@ -167,8 +167,8 @@ class CardDeck(QWidget):
             self._frames[place].show()
 
     def bring_up(self, wanted: Card) -> None:
-        for slot in self._slots:
-            slot.setCurrentIndex(slot.indexOf(wanted))
+        for scorer in self._slots:
+            scorer.setCurrentIndex(scorer.indexOf(wanted))
 
     def offers(self, wanted: Card) -> bool:
         return wanted in self._cards

@@ -64,16 +64,16 @@ class ClassesPanel(Panel):
         chosen = np.flatnonzero(truth.names == snapshot.selection.true_class).tolist()
         code = chosen[0] if chosen else 0 if snapshot.domain is None else int(truth.classes[snapshot.domain])
         self.table.show_listing(class_listing(snapshot.view, snapshot.selection, settings), code)
-        self.stage.offer(dict(enumerate(scorer_tag(slot) for slot in settings.stages)))
-        slot, rho = list(settings.rhos.items())[self.stage.value]
-        thresholded = snapshot.surface.scorers[slot]
-        known = code in thresholded.study.known_classes[slot]
+        self.stage.offer(dict(enumerate(scorer_tag(scorer) for scorer in settings.stages)))
+        scorer, rho = list(settings.rhos.items())[self.stage.value]
+        thresholded = snapshot.surface.scorers[scorer]
+        known = code in thresholded.study.known_classes[scorer]
         self._subject = (thresholded, code) if known else None
         self.stage.setVisible(len(settings.stages) > 1)
         self._picture_or_note.setCurrentIndex(not known)
         self._editors.setVisible(known)
         if not known:
-            self._unknown.setText(f"The {scorer_title(slot)} does not know {truth.tree.label(truth.names[code])}.")
+            self._unknown.setText(f"The {scorer_title(scorer)} does not know {truth.tree.label(truth.names[code])}.")
             self.state.setText("")
             return
         self._draw_cutoff(thresholded, code, thresholded.cutoffs(rho)[code], snapshot)
