@@ -62,7 +62,7 @@ def _method(curve: Curve, measure: str, among: tuple[Direction, ...], width: flo
 @lru_cache(8)
 def _path(curve: Curve, moving: int, measure: str) -> Series:
     name, y, style = path_name(moving), getattr(curve, measure), _PATH_STYLES[moving % len(_PATH_STYLES)]
-    return Series(name, curve.coverage, y, FAINT, style, width=1.25, extra=_extra(curve), live=True)
+    return Series(name, curve.coverage, y, FAINT, style, width=1, extra=_extra(curve), live=True)
 
 
 @lru_cache(2)

@@ -10,7 +10,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.sweep import risk_coverage_area
 from punt_gui.exploring.plots import pinned_curve
-from punt_gui.exploring.surface import Curve, RiskCoverageSurface
+from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.exploring.uncertainty import uncertainty
 from punt_gui.plotting.figure import Series
 from punt_gui.plotting.table import percent
@@ -46,12 +46,13 @@ def plan_tour(study: Study, truth: Truth, progress: Progress = silent) -> list[S
             continue
         before = (_before(surface, steps[-1].settings),) if entry.get("keeps_before") else ()
         surface = RiskCoverageSurface(study, settings, truth, previous=surface, progress=progress)
-        settings = _placed(surface, settings, entry.get("first_coverage"), entry.get("coverage"))
+        settings = _placed(surface, settings, entry.get("coverage"))
         outcome = surface.outcome(settings)
         now = {"coverage": percent(outcome.coverage), "error": percent(outcome.error)}
         text = entry["text"].format(**facts, **now)
         steps.append(Step(entry["title"], text, settings, entry["points_at"], tuple(entry["curves"]), before))
-        facts |= {f"last_{name}": figure for name, figure in now.items()}
+        for when in ("first", "last") if len(steps) == 1 else ("last",):
+            facts |= {f"{when}_{name}": figure for name, figure in now.items()}
     return steps
 
 
@@ -80,11 +81,9 @@ def _frontier_facts(surface: RiskCoverageSurface, progress: Progress) -> dict[st
     }
 
 
-def _placed(surface: RiskCoverageSurface, settings: Settings, first: float | None, whole: float | None) -> Settings:
-    def closest(curve: Curve, coverage: float, place: int) -> float:
-        return float(curve.rho[place][np.abs(curve.coverage - coverage).argmin()]) if len(curve.coverage) else 1.0
-
-    alone = len(settings.stages) == 1
-    if share := (whole if alone else first):
-        settings = settings.with_rho(0, closest(surface.curves["nn-only"], share, 0))
-    return settings.with_rho(1, closest(surface.path(settings, 1), whole, 1)) if whole and not alone else settings
+def _placed(surface: RiskCoverageSurface, settings: Settings, coverage: float | None) -> Settings:
+    curve = surface.curve(settings.direction) if coverage else surface.path(settings, 0)
+    if not len(curve.coverage) or not (coverage or len(settings.stages) > 1):
+        return settings
+    distance = np.abs(curve.coverage - coverage) if coverage else curve.error
+    return replace(settings, rho=curve.rho_of(int(distance.argmin())))

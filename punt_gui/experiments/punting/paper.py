@@ -38,11 +38,14 @@ def full_coverage_table(surface: RiskCoverageSurface, settings: Settings, progre
         colour, style = method_look(direction, list(result.missed))
         height = -place - 0.5
         series += [
-            Series(name, np.array([low, high]), np.full(2, height), colour, style),
+            Series(name, np.array([low, high]), np.full(2, height), colour, style, in_legend=False),
             Series(name, np.array([error]), np.array([height]), colour, "marker", in_legend=False),
         ]
     x_ruler = Ruler("Wrong or unanswered", 0, share_ceiling(*(each.x for each in series)), percent=True)
-    figure = Figure("Full-coverage error, with 95% intervals", x_ruler, Ruler("", -len(errors.rows), 0), series)
+    names = [(-place - 0.5, row[0]) for place, row in enumerate(errors.rows)]
+    figure = Figure(
+        "Full-coverage error, with 95% intervals", x_ruler, Ruler("Method", -len(names), 0, ticks=names), series
+    )
     return Result([figure], [errors, result.comparisons()])
 
 

@@ -12,7 +12,7 @@ from punt_gui.gui.theme import GAP, TIGHT, colour_of
 from punt_gui.plotting.figure import FAINT, INK, Ruler, Ticks
 
 _GRID_OPACITY = 22  # Of 255.
-_OVERHANG = 40
+_OVERHANG = 60
 _LINES_A_TICK = {"bottom": 6.0, "left": 3.2}  # The room between ticks, in heights of a line of text.
 
 

@@ -154,14 +154,17 @@ class Canvas(pg.ViewBox):
         for at, item in enumerate(self.texts):
             if at >= len(texts):
                 item.hide()
-            elif texts[at : at + 1] != self._written[at : at + 1]:
-                self._write(item, texts[at])
+            elif at >= len(self._written):
+                self._write(item, texts[at], restyle=True)
+            elif texts[at] != self._written[at]:
+                self._write(item, texts[at], restyle=texts[at].colour != self._written[at].colour)
         self._written = texts
 
-    def _write(self, item: QGraphicsSimpleTextItem, text: Text) -> None:
+    def _write(self, item: QGraphicsSimpleTextItem, text: Text, restyle: bool) -> None:
         """A text is wrapped and moved to stay whole, and is hidden while its place is out of view."""
-        item.setFont(self._widget.font())
-        item.setBrush(colour_of(self._widget, text.colour))
+        if restyle:
+            item.setFont(self._widget.font())
+            item.setBrush(colour_of(self._widget, text.colour))
         item.setText(text.text)
         letters = max(map(len, text.text.splitlines()), default=0)
         while item.boundingRect().width() > self.width() and letters > 4:

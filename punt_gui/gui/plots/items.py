@@ -7,7 +7,7 @@ import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPen
-from PySide6.QtWidgets import QGraphicsItem, QGraphicsPathItem, QWidget
+from PySide6.QtWidgets import QApplication, QGraphicsEllipseItem, QGraphicsItem, QGraphicsPathItem, QWidget
 
 from punt_gui.core.arrays import Floats
 from punt_gui.gui.theme import colour_of
@@ -17,7 +17,7 @@ _DASHES = {"dash": Qt.PenStyle.DashLine, "dot": Qt.PenStyle.DotLine, "dashdot": 
 _MARKER = 13  # Pixels across.
 _FINEST = 2  # Pixels within which a long line's points are drawn as one.
 _FEW_POINTS = 100
-SeriesItem = Any  # A Qt path, or one of pyqtgraph's curves or scatters, which have no types.
+SeriesItem = Any  # A Qt shape, or one of pyqtgraph's curves or scatters, which have no types.
 
 
 class Look(NamedTuple):
@@ -25,10 +25,12 @@ class Look(NamedTuple):
     style: Style
     width: float
     opacity: float
+    single: bool = False  # A marker of one point.
 
     @classmethod
     def of(cls, series: Series) -> "Look":
-        return cls(series.colour, "area" if series.base is not None else series.style, series.width, series.opacity)
+        style = "area" if series.base is not None else series.style
+        return cls(series.colour, style, series.width, series.opacity, style == "marker" and len(series.x) == 1)
 
 
 def weight_of(widget: QWidget) -> float:
@@ -50,11 +52,16 @@ def make_item(widget: QWidget, look: Look) -> QGraphicsItem:
         area.setPen(Qt.PenStyle.NoPen)
         area.setBrush(brush)
         return area
-    if look.style == "marker":
-        rim = pg.mkPen(widget.palette().base().color(), width=2)
-        return pg.ScatterPlotItem(size=_MARKER * weight_of(widget), pen=rim, brush=brush, antialias=True)
-    if look.style == "points":
-        return pg.ScatterPlotItem(size=2 * look.width * weight_of(widget), pen=None, brush=brush, antialias=True)
+    if look.style == "marker" and look.single:
+        radius = _MARKER * weight_of(widget) / 2
+        marker = QGraphicsEllipseItem(-radius, -radius, 2 * radius, 2 * radius)  # Far quicker than a scatter of one.
+        marker.setFlag(QGraphicsItem.GraphicsItemFlag.ItemIgnoresTransformations)
+        marker.setPen(QPen(QApplication.palette().base(), 2))
+        marker.setBrush(brush)
+        return marker
+    if look.style in ("points", "marker"):
+        size = _MARKER if look.style == "marker" else 2 * look.width
+        return pg.ScatterPlotItem(size=size * weight_of(widget), pen=None, brush=brush, antialias=True)
     return pg.PlotCurveItem(pen=pen_of(widget, look), antialias=True, connect="finite")
 
 
@@ -73,12 +80,11 @@ def fill_item(item: SeriesItem, series: Series, figure: Figure, pixel: tuple[flo
         # Separate segments are far quicker than one long, jagged path, but restart dashes and darken their joints.
         in_segments = len(x) > _FEW_POINTS and series.style == "solid" and series.opacity == 1
         item.setSegmentedLineMode("on" if in_segments else "off")
-    if series.style == "marker" and len(x) == 1:  # Moving an item is quicker than giving it new points.
-        if len(item.data) != 1 or item.data["x"][0] or item.data["y"][0]:
-            item.setData([0.0], [0.0])
-        item.setPos(x[0], y[0])
+    if isinstance(item, QGraphicsEllipseItem):
+        item.setVisible(len(x) == 1)
+        if len(x):
+            item.setPos(x[0], y[0])
     else:
-        item.setPos(0, 0)
         item.setData(x=x, y=y)
 
 

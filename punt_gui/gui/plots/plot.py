@@ -74,12 +74,13 @@ class Plot(pg.GraphicsWidget):
         hidden = {
             each.name for each in figure.series if not self._chosen.get(each.name, each.name not in figure.hidden)
         }
-        same_frame = old and (old.title, old.x, old.y, self._entries) == (figure.title, figure.x, figure.y, entries)
+        same_frame = old and (old.x, old.y, self._entries) == (figure.x, figure.y, entries)
         if not old or (old.title, old.caption) != (figure.title, figure.caption):
             self.title.setText(figure.title)
             self.title.setToolTip(as_tip(figure.caption))
             self.header.setAccessibleName(figure.title)
             self.header.setAccessibleDescription(figure.caption)
+            same_frame = same_frame and self._header_height(self.header.width()) == self.header.height()
         if self.legend and hidden != self._hidden:
             self.legend.dim(hidden)
         self._entries, self._hidden = entries, hidden
@@ -114,7 +115,7 @@ class Plot(pg.GraphicsWidget):
         if not (self.scene() and self.isVisible() and self.board.isVisible()) or room.isEmpty():
             return
         if self.has_header:
-            height = max(self.header.heightForWidth(int(room.width())), self.header.minimumSizeHint().height())
+            height = self._header_height(int(room.width()))
             corner = self.mapToScene(room.topLeft()).toPoint()
             self.header.setGeometry(corner.x(), corner.y(), int(room.width()), height)
             room.setTop(room.top() + height + TIGHT)
@@ -125,6 +126,9 @@ class Plot(pg.GraphicsWidget):
             room.setBottom(room.bottom() - TIGHT)
         self._arrange_axes(room)
         self.arranged.emit()
+
+    def _header_height(self, width: int) -> int:
+        return max(self.header.heightForWidth(width), self.header.minimumSizeHint().height())
 
     def _arrange_axes(self, room: QRectF) -> None:
         below, beside = self.axes

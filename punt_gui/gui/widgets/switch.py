@@ -4,10 +4,18 @@ from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QPixmap
 from PySide6.QtWidgets import QButtonGroup, QFrame, QGridLayout, QSizePolicy, QToolButton
 
 from punt_gui.gui.widgets.buttons import literal
+
+
+def _blank() -> QPixmap:
+    """Qt centres a button's text unless there is an icon beside it."""
+    blank = QPixmap(1, 1)
+    blank.fill(Qt.GlobalColor.transparent)
+    return blank
 
 
 class Switch(QFrame):
@@ -40,6 +48,10 @@ class Switch(QFrame):
             button.setCheckable(True)
             button.setObjectName(f"{self._name}_{value}")
             button.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+            if across == 1:  # A list, whose texts start at the left.
+                button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+                button.setIcon(_blank())
+                button.setIconSize(QSize(1, 1))
             button.clicked.connect(partial(self._pick, value))
             self._group.addButton(button)
             line, place = divmod(at, across)

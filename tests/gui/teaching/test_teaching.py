@@ -20,7 +20,7 @@ def test_the_tour_sets_the_controls_points_and_gives_them_back(app):
         curves.append([series.name for series in app.explore.plots.error.figure.series if series.in_legend][:-1])
         click(tour.next)
     assert len(set(seen)) == 8
-    assert [len(names) for names in curves[:5]] == [1, 2, 2, 3, 3]
+    assert [len(names) for names in curves[:6]] == [1, 2, 2, 2, 3, 3]
     assert curves[6] == ["before: NN → SVM, shrunk", "NN → SVM"]
     assert (app.session.settings, tour.pointer.isVisible()) == (own, False)
 

@@ -69,7 +69,7 @@ class PlotsPanel(Panel):
     def draw(self, snapshot: Snapshot) -> None:
         surface, settings, outcome = snapshot.surface, snapshot.settings, snapshot.outcome
         step, side = self.controller.session.tour_step, self._side(snapshot)
-        with_flow = not self._presenting or (step is not None and step.points_at == "flow_plot")
+        with_flow = step.points_at == "flow_plot" if step else not self._presenting
         self._arrange(side, len(settings.stages) * with_flow)
         self.error.draw(self._error_figure(snapshot))
         if side == "share":
@@ -110,6 +110,8 @@ class PlotsPanel(Panel):
         elif side:
             cells = {"error": Cell(0, 0, columns=2), side: Cell(1, 0), "flow": Cell(1, 1)}
             self.board.place(cells, heights={1: max(flow_height, 0.4 * self.height())})
+        elif self.controller.session.tour_step and self.width() > 2 * self.height():
+            self.board.place({"error": Cell(0, 0), "flow": Cell(0, 1)}, columns=(3, 2))
         else:
             self.board.place({"error": Cell(0, 0), "flow": Cell(1, 0)}, heights={1: flow_height})
 

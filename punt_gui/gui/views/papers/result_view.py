@@ -1,40 +1,41 @@
 """An experiment's figures, over its tables."""
 
-from math import ceil
-
-from PySide6.QtWidgets import QFrame, QGridLayout, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QFrame, QGridLayout, QScrollArea
 
 from punt_gui.experiments.result import Result
 from punt_gui.gui.plots.board import Cell, PlotBoard
-from punt_gui.gui.theme import GAP
+from punt_gui.gui.theme import GAP, PAD, WIDE
 from punt_gui.gui.widgets.files import Saver
-from punt_gui.gui.widgets.layout import card, column
+from punt_gui.gui.widgets.layout import card, column, group
 from punt_gui.gui.widgets.table_view import TableView
 
-_FIGURE_LINES = 16  # The figures' height, against the tables' in lines.
-_LINES_AROUND_A_TABLE = 5  # For its title, its header and its card.
+_LEAST_FIGURE_LINES = 20  # Their height. The page scrolls rather than squeeze them.
 
 
-class ResultView(QWidget):
+class ResultView(QScrollArea):
     """Plots and tables are made as they are needed, and then reused."""
 
     def __init__(self, saver: Saver) -> None:
-        super().__init__()
-        self._saver = saver
+        super().__init__(widgetResizable=True)
+        self._saver, self._n_tables = saver, 0
         self.board = PlotBoard(saver)
         self.tables: list[TableView] = []
         self._cards: list[QFrame] = []
         self._table_grid = QGridLayout()
         self._table_grid.setSpacing(GAP)
-        self._column = column(self.board, self._table_grid)
-        self.setLayout(self._column)
+        self.setWidget(group(column(self.board, self._table_grid, stretch=0)))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def draw(self, result: Result) -> None:
         self._draw_figures(result)
-        n_rows = self._draw_tables(result)
-        lines = max((len(table.rows) + _LINES_AROUND_A_TABLE for table in result.tables), default=0)
-        self._column.setStretch(0, _FIGURE_LINES * bool(result.figures))
-        self._column.setStretch(1, min(n_rows * lines, _FIGURE_LINES + 4))
+        self._draw_tables(result)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._place_tables()
 
     def _draw_figures(self, result: Result) -> None:
         stacked = not any(figure.x.label for figure in result.figures)  # Bars with no axis need the whole width.
@@ -47,17 +48,24 @@ class ResultView(QWidget):
                 plot.forget_choices()
             plot.draw(figure)
         self.board.place(cells)
+        self.board.setMinimumHeight(_LEAST_FIGURE_LINES * self.fontMetrics().height())
         self.board.setVisible(bool(cells))
 
-    def _draw_tables(self, result: Result) -> int:
-        """Gives the number of rows of tables."""
+    def _draw_tables(self, result: Result) -> None:
         while len(self.tables) < len(result.tables):
             self.tables.append(TableView(self._saver))
-            self._cards.append(card(self.tables[-1], GAP))
-        n_columns = 2 if len(result.tables) > 2 else 1
-        for at, frame in enumerate(self._cards):
-            self._table_grid.addWidget(frame, *divmod(at, n_columns))
-            frame.setVisible(at < len(result.tables))
+            self._cards.append(card(self.tables[-1]))
+        self._n_tables = len(result.tables)
         for view, table in zip(self.tables, result.tables, strict=False):
             view.draw(table)
-        return ceil(len(result.tables) / n_columns)
+        self._place_tables()
+
+    def _place_tables(self) -> None:
+        """In two columns, if every table fits in half the width."""
+        widest = max((view.needed_width() for view in self.tables[: self._n_tables]), default=0) + 2 * PAD
+        n_columns = 2 if self._n_tables > 1 and 2 * widest + WIDE < self.width() else 1
+        self._table_grid.setColumnStretch(0, 1)
+        self._table_grid.setColumnStretch(1, n_columns - 1)
+        for at, frame in enumerate(self._cards):
+            self._table_grid.addWidget(frame, *divmod(at, n_columns))
+            frame.setVisible(at < self._n_tables)

@@ -16,7 +16,7 @@ from punt_gui.gui.plots.board import Cell, PlotBoard
 from punt_gui.gui.theme import PAD
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.views.shared_controls import BetaSlider, family_switch, neighbours_switch
-from punt_gui.gui.widgets.buttons import ComboBox, icon_button
+from punt_gui.gui.widgets.buttons import ComboBox, icon_button, shortened
 from punt_gui.gui.widgets.empty_state import EmptyState
 from punt_gui.gui.widgets.files import STAMP
 from punt_gui.gui.widgets.layout import card, column, group, row
@@ -29,10 +29,8 @@ from punt_gui.session.session import Snapshot
 
 QUICK_TRIALS = 100_000  # Up to this many, summed over scorers, a step of β takes less than a frame.
 STUDY, OPENED = "study", "opened"
-_ABOUT = (
-    "Kaján et al. (2006). The likelihood ratio approximation (LRA) scores a domain by its nearest positive "
-    "against its nearest negative."
-)
+_ABOUT = "The likelihood ratio approximation (LRA) sets the nearest positive against the nearest negative."
+_WIDEST_TABLE = 340
 _CELLS = {
     "curve": Cell(0, 0, columns=3),
     "scatter": Cell(0, 3, columns=3),
@@ -57,7 +55,8 @@ class RocPanel(Panel):
         self._opened: Roc | None = None
         self._frame: _Frame | None = None
         self._wanted: object = None
-        self.source, self.scorer, self.task = (ComboBox(name, {}, fills=True) for name in ("Tasks", "Scorer", "Task"))
+        self.source, self.task = (ComboBox(name, {}, fills=True) for name in ("Tasks", "Task"))
+        self.scorer = ComboBox("Scorer", {})
         self.every = QCheckBox("All")
         self.every.setToolTip("Draw every task's curve")
         self.about, self.table, self.beta = Hint(), TableView(controller.write), BetaSlider(controller, "tasks_beta")
@@ -81,15 +80,15 @@ class RocPanel(Panel):
     def _lay_out(self) -> None:
         open_tasks = icon_button("folder-open", self.ask_for_tasks, "Open tasks from files")
         switches = family_switch(self.controller, "tasks_"), neighbours_switch(self.controller, "tasks_")
-        self._choices = group(section("Scorer and task", self.scorer, self.task))
+        self._choices = group(row(self.scorer, self.task, stretch=1))
         side = column(
-            plain_label(_ABOUT, wrap=True, role="caption"),
-            section("Tasks", row(self.source, open_tasks, stretch=0), self.about),
-            self._choices,
-            section("The LRA", self.beta, *switches),
+            section("Tasks", row(self.source, open_tasks, stretch=0), self.about, self._choices),
+            section(
+                "The LRA (Kaján et al., 2006)", plain_label(_ABOUT, wrap=True, role="caption"), self.beta, *switches
+            ),
             ProgressStrip(self.worker, narrow=True),
             self.table,
-            stretch=5,
+            stretch=4,
             gap=PAD,
         )
         self._pages = QStackedWidget()
@@ -139,7 +138,7 @@ class RocPanel(Panel):
         roc, old = frame.plots.roc, self._frame
         self._frame = frame
         if not old or old.plots is not frame.plots:
-            self.scorer.offer({name: name for name in roc.scorers})
+            self.scorer.offer({name: shortened(name, 16) for name in roc.scorers})
             self.task.offer(dict(enumerate(roc.tasks.names)))
             self.scorer.display(frame.plots.scorer)
             self.task.display(frame.task)
@@ -149,6 +148,8 @@ class RocPanel(Panel):
         for plot, figure in zip(self.plots.values(), frame.figures, strict=True):
             plot.draw(figure)
         self.table.draw(frame.table)
+        if not old or old.plots is not frame.plots:
+            self.table.setMinimumWidth(min(self.table.needed_width(), _WIDEST_TABLE))
 
     def _offer_choices(self, shown: bool) -> None:
         self._pages.setCurrentIndex(0 if shown else 1)
