@@ -11,7 +11,7 @@ import punt_gui
 from punt_gui.formats.options import ScoreKeywords
 
 PACKAGE = Path(punt_gui.__file__).parent
-FUNCTIONS = [name for name in punt_gui.__all__ if name[0].islower() and name not in ("make_study", "apply_policy")]
+FUNCTIONS = [name for name in punt_gui.__all__ if name[0].islower()]
 
 
 def test_type_checkers_see_the_names_that_are_loaded_lazily():

@@ -10,6 +10,7 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.formats.embeddings import EmbeddingsLike, IdsLike
 from punt_gui.formats.labels.reader import LabelsLike
 from punt_gui.formats.options import LabelOptions, ScoreOptions
+from punt_gui.formats.scores.registry import ScoresLike
 from punt_gui.importing.importer import Imported, Plan, import_study
 from punt_gui.study.scorer_names import NN, SVM, named_inputs
 from punt_gui.study.study import Study
@@ -25,10 +26,10 @@ def run_import(plan: Plan, progress: Progress = silent) -> Imported:
 
 def make_study(
     labels: LabelsLike,
-    nn: Any = None,
-    svm: Any = None,
+    nn: ScoresLike | None = None,
+    svm: ScoresLike | None = None,
     *,
-    scorers: Mapping[str, Any] | None = None,
+    scorers: Mapping[str, ScoresLike] | None = None,
     embeddings: EmbeddingsLike | None = None,
     embedding_ids: IdsLike | None = None,
     sequences: str | Path | None = None,
@@ -36,7 +37,7 @@ def make_study(
     open_set: bool = False,
     keep_automatic: bool = False,
     title: str = "",
-    **options: Any,
+    **options: str | float | Path | None,
 ) -> Study:
     """Make a study from paths or data, as `punt import` does. Its warnings become Python warnings.
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.formats.embeddings import EmbeddingsLike, IdsLike
 from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.queries import read_query_ids
+from punt_gui.formats.scores.registry import ScoresLike
 from punt_gui.predicting.classify import classify
 from punt_gui.predicting.predictions import Predictions
 from punt_gui.predicting.score_inputs import ScoreInputs
@@ -35,11 +36,11 @@ _NO_CALIBRATION = (
 
 def apply_policy(
     policy: Policy,
-    nn: Any = None,
-    svm: Any = None,
+    nn: ScoresLike | None = None,
+    svm: ScoresLike | None = None,
     queries: str | Path | Iterable[str] | None = None,
     *,
-    scorers: Mapping[str, Any] | None = None,
+    scorers: Mapping[str, ScoresLike] | None = None,
     study: Study | None = None,
     sequences: str | Path | None = None,
     structures: str | Path | None = None,

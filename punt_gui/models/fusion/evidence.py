@@ -16,7 +16,6 @@ from punt_gui.study.scores import Scores
 PLACES = 12
 BACKGROUND_PLACE = 8
 ROWS_AT_ONCE = 256
-HAS_SCORE = 4  # Among a source's features, the one that is 1 if it scored the candidate at all.
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +43,7 @@ class Catalogue:
         return groups
 
     @cached_property
-    def folds(self) -> Ints:
+    def sibling_groups(self) -> Ints:
         """By class, a number that it shares with its siblings in the class tree."""
         return self.labels.tree.sibling_groups(self.classes)
 
@@ -55,11 +54,13 @@ class Catalogue:
         return np.where(self.truth < 0, 0, sizes[cell.ravel()])
 
     @cached_property
-    def sizes(self) -> Floats:
-        """Shape (classes, 2): references, and groups of them."""
+    def references_in_class(self) -> Ints:
+        return np.bincount(self.truth[self.truth >= 0])
+
+    @cached_property
+    def groups_in_class(self) -> Floats:
         known = self.truth >= 0
-        truth = self.truth[known]
-        return np.column_stack([np.bincount(truth), np.rint(np.bincount(truth, 1 / self.group_sizes[known]))])
+        return np.rint(np.bincount(self.truth[known], 1 / self.group_sizes[known]))
 
     def target_classes(self, scores: Scores) -> Ints:
         """-1 for a target that is no reference, or a class that has none."""
@@ -96,15 +97,45 @@ class FeatureScale(NamedTuple):
         return np.arcsinh(scores / self.typical)
 
 
+class PriorFeatures(NamedTuple):
+    """What is known of a candidate before any score, in the rankers' order. The query's own group does not count."""
+
+    log_references: Floats
+    log_groups: Floats
+    log_query_length: Floats
+
+
+class SourceFeatures(NamedTuple):
+    """What one source says of a candidate, in the rankers' order. Scores are on the source's `FeatureScale`."""
+
+    score: Floats
+    lead_over_background: Floats
+    lead_over_rival: Floats
+    log_place: Floats
+    has_score: Bools
+    sibling_support: Floats  # By how much the best other class under the same parent is above the background.
+    three_hit_shortfall: Floats | None  # The mean of its best three hits, less its best. Only pairwise scores have it.
+
+
+def _stacked(features: PriorFeatures | SourceFeatures) -> Floats:
+    return np.dstack([feature for feature in features if feature is not None]).astype(np.float32)
+
+
 class Evidence(NamedTuple):
     candidates: Ints  # Shape (queries, places); -1 for an empty place.
-    prior: Floats  # Shape (queries, places, features): class size and query length.
-    features: dict[str, Floats]  # Likewise, by scorer.
+    prior: Floats  # Shape (queries, places, features), with the `PriorFeatures`.
+    features: dict[str, Floats]  # Likewise, with each source's `SourceFeatures`.
 
     @property
     def of_one_group(self) -> Bools:
         """By candidate, not counting the query's own group."""
-        return self.prior[..., 1] == 0
+        return self.prior[..., PriorFeatures._fields.index("log_groups")] == 0
+
+    def features_where_scored(self, source: str) -> Floats:
+        """A source's features, with zeros for each candidate that it has no score for."""
+        features = self.features[source]
+        has_score = features[..., SourceFeatures._fields.index("has_score"), None]
+        return features * has_score
 
 
 def gather(
@@ -123,7 +154,7 @@ def gather(
     targets = {name: catalogue.target_classes(scores) for name, scores in evidence_sources.items()}
     groups = (catalogue.groups, catalogue.groups) if own_rows else None
 
-    def table(name: str, rows: slice, neighbours: int) -> Floats:
+    def class_scores(name: str, rows: slice, neighbours: int) -> Floats:
         cells = evidence_sources[name].by_class(rows.start, rows.stop, targets[name], groups, neighbours)
         if hidden is not None:
             cells = cells.take(cells.column != hidden[cells.row])
@@ -133,22 +164,39 @@ def gather(
 
     for start in range(0, n_queries, ROWS_AT_ONCE):
         rows = slice(start, min(start + ROWS_AT_ONCE, n_queries))
-        tables = {name: table(name, rows, 1) for name in evidence_sources}
-        places = {name: _places(scores) for name, scores in tables.items()}
-        votes = sum(np.where(np.isnan(tables[name]), 0, 1 / (1 + places[name])) for name in evidence_sources)
-        candidates = np.argsort(-np.asarray(votes), axis=1, kind="stable")[:, :PLACES]
+        scores = {name: class_scores(name, rows, 1) for name in evidence_sources}
+        places = {name: _places(each) for name, each in scores.items()}
+        votes = _reciprocal_rank_votes(scores, places)
+        candidates = np.argsort(-votes, axis=1, kind="stable")[:, :PLACES]
         features = {}
-        for name, scores in tables.items():
-            three = table(name, rows, 3) if evidence_sources[name].pairwise else None
-            features[name] = _features(scores, three, places[name], candidates, scales[name], catalogue.folds)
-        sizes = catalogue.sizes[candidates]
-        if own_rows:
-            own = candidates == catalogue.truth[rows, None]
-            sizes -= np.dstack([own * catalogue.group_sizes[rows, None], own])
+        for name, source in evidence_sources.items():
+            of_three_hits = class_scores(name, rows, 3) if source.pairwise else None
+            features[name] = _stacked(
+                _source_features(scores[name], of_three_hits, places[name], candidates, scales[name], catalogue)
+            )
+        n_references, n_groups = _class_sizes(candidates, catalogue, rows if own_rows else None)
         length = np.broadcast_to(1 if lengths is None else lengths[rows, None], candidates.shape)
-        prior = np.log(np.maximum(np.dstack([sizes, length]), 1), dtype=np.float32)
-        named = (np.take_along_axis(np.asarray(votes), candidates, 1) > 0) & (sizes[..., 0] > 0)
-        yield rows, Evidence(np.where(named, candidates, -1), prior, features)
+        prior = PriorFeatures(_log_count(n_references), _log_count(n_groups), _log_count(length))
+        is_candidate = (np.take_along_axis(votes, candidates, 1) > 0) & (n_references > 0)
+        yield rows, Evidence(np.where(is_candidate, candidates, -1), _stacked(prior), features)
+
+
+def _reciprocal_rank_votes(scores: Mapping[str, Floats], places: Mapping[str, Ints]) -> Floats:
+    """By query and class: each source gives 1 to its best class, ½ to its second, and so on."""
+    return np.asarray(sum(np.where(np.isnan(scores[name]), 0, 1 / (1 + places[name])) for name in scores))
+
+
+def _class_sizes(candidates: Ints, catalogue: Catalogue, own_rows: slice | None) -> tuple[Ints, Floats]:
+    """Each candidate's references, and groups of them. For the study's `own_rows`, without the row's own group."""
+    n_references, n_groups = catalogue.references_in_class[candidates], catalogue.groups_in_class[candidates]
+    if own_rows is None:
+        return n_references, n_groups
+    is_own_class = candidates == catalogue.truth[own_rows, None]
+    return n_references - is_own_class * catalogue.group_sizes[own_rows, None], n_groups - is_own_class
+
+
+def _log_count(counts: np.ndarray) -> Floats:
+    return np.log(np.maximum(counts, 1).astype(np.float32))
 
 
 def _places(scores: Floats) -> Ints:
@@ -160,22 +208,40 @@ def _places(scores: Floats) -> Ints:
     return np.where(np.isnan(scores), limit, places)
 
 
-def _features(
-    scores: Floats, three: Floats | None, places: Ints, candidates: Ints, scale: FeatureScale, folds: Ints
-) -> Floats:
-    def of(table: np.ndarray) -> np.ndarray:
-        return np.take_along_axis(table, candidates, 1)
+def _source_features(
+    scores: Floats,
+    of_three_hits: Floats | None,
+    places: Ints,
+    candidates: Ints,
+    scale: FeatureScale,
+    catalogue: Catalogue,
+) -> SourceFeatures:
+    """`scores`, `of_three_hits` and `places` are by query and class."""
 
-    def at(place: int) -> Floats:
+    def of_candidates(by_class: np.ndarray) -> np.ndarray:
+        return np.take_along_axis(by_class, candidates, 1)
+
+    def score_at(place: int) -> Floats:
         return scale(np.fmax.reduce(scores, axis=1, where=places == place, initial=-np.inf, keepdims=True))
 
-    own, background = scale(of(scores)), at(BACKGROUND_PLACE)
-    rival = np.where(of(places) == 0, at(1), at(0))
-    cousins = (folds[candidates][..., None] == folds) & (candidates[..., None] != np.arange(len(folds)))
-    spread = np.broadcast_to(scores[:, None], cousins.shape)
-    support = scale(np.fmax.reduce(spread, axis=2, where=cousins, initial=-np.inf))
-    columns = [own, own - background, own - rival, np.log1p(of(places)), ~np.isnan(of(scores))]
-    columns.append(np.maximum(support - background, 0))
-    if three is not None:
-        columns.append(scale(of(three)) - own)
-    return np.dstack(columns).astype(np.float32)
+    score, place = scale(of_candidates(scores)), of_candidates(places)
+    background = score_at(BACKGROUND_PLACE)
+    rival = np.where(place == 0, score_at(1), score_at(0))
+    best_sibling = scale(_best_sibling_scores(scores, candidates, catalogue.sibling_groups))
+    return SourceFeatures(
+        score=score,
+        lead_over_background=score - background,
+        lead_over_rival=score - rival,
+        log_place=np.log1p(place),
+        has_score=~np.isnan(of_candidates(scores)),
+        sibling_support=np.maximum(best_sibling - background, 0),
+        three_hit_shortfall=None if of_three_hits is None else scale(of_candidates(of_three_hits)) - score,
+    )
+
+
+def _best_sibling_scores(scores: Floats, candidates: Ints, sibling_groups: Ints) -> Floats:
+    """For each candidate, the best score of another class with the same parent; -inf if there is none."""
+    same_parent = sibling_groups[candidates][..., None] == sibling_groups  # Shape (queries, places, classes).
+    is_sibling = same_parent & (candidates[..., None] != np.arange(len(sibling_groups)))
+    for_each_place = np.broadcast_to(scores[:, None], is_sibling.shape)
+    return np.fmax.reduce(for_each_place, axis=2, where=is_sibling, initial=-np.inf)

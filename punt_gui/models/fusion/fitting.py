@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import deal
 from punt_gui.core.sparse import Cells, Sparse, cells_of
 from punt_gui.models.fusion.contributions import contributions_of
-from punt_gui.models.fusion.evidence import HAS_SCORE, Catalogue, Evidence, FeatureScale, gather
+from punt_gui.models.fusion.evidence import Catalogue, Evidence, FeatureScale, gather
 from punt_gui.models.fusion.ranker import Ranker, fit_ranker, probabilities
 from punt_gui.study.labels import TRAIN
 from punt_gui.study.model import DamagedModel
@@ -24,14 +25,32 @@ PENALTY = 10.0
 TABLE_PENALTY = 1.0
 # The first features are class sizes, less the row's own family. Among classes of like size, a ranker that could
 # favour the smaller would learn that the one which lacks a family is the row's own.
-SIZES = 2
+SIZE_FEATURES = 2
 FEWEST_GROUPS = 2 * FOLDS
 SMOOTHING = 0.01
+UNDAMPED_GROUPS = 4  # A class with more groups than this counts for less than all of them would.
 NO_TABLE_FEATURES = 5  # Columns of zeros, on which the second ranker is fitted if there is no class table.
 
 
 class TooFewFamilies(PuntError):
     """The references hold too few examples to fit a ranker on."""
+
+
+class RankerInputs(NamedTuple):
+    """Each of shape (queries, places, features)."""
+
+    main: Floats
+    tables: Floats
+
+
+class FoldRankers(NamedTuple):
+    """`main` weighs all evidence but the class tables', and `tables` adds theirs."""
+
+    main: Ranker
+    tables: Ranker
+
+    def takes(self, inputs: RankerInputs) -> bool:
+        return self.main.takes(inputs.main) and self.tables.takes(inputs.tables)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,7 +63,7 @@ class Fusion:
 
     catalogue: Catalogue
     scales: dict[str, FeatureScale]
-    rankers: list[tuple[Ranker, Ranker]]
+    rankers: list[FoldRankers]
     class_tables: Sequence[str] = ()
 
     def score(self, evidence_sources: Mapping[str, Scores], lengths: Ints | None) -> Scores:
@@ -64,10 +83,11 @@ class Fusion:
 
     def logits(self, evidence: Evidence) -> Floats:
         """Shape (folds, queries, places)."""
-        main, tables = _inputs(evidence, self.class_tables)
-        if not all(first.takes(main) and second.takes(tables) for first, second in self.rankers):
+        inputs = _inputs(evidence, self.class_tables)
+        if not all(fold.takes(inputs) for fold in self.rankers):
             raise DamagedModel("its rankers do not fit its evidence")
-        return np.array([_empty(evidence) + first(main) + second(tables) for first, second in self.rankers])
+        empty = _empty_place_logits(evidence)
+        return np.array([empty + fold.main(inputs.main) + fold.tables(inputs.tables) for fold in self.rankers])
 
     def arrays(self) -> Arrays:
         arrays = {"scales": np.array(list(self.scales.values()))}
@@ -82,8 +102,8 @@ class Fusion:
         if arrays["scales"].shape != (len(names), len(FeatureScale._fields)):
             raise DamagedModel("its scales do not fit its evidence")
         scales = {name: FeatureScale(*values) for name, values in zip(names, arrays["scales"], strict=True)}
-        first, second = (map(Ranker, *(arrays[f"{name}{stage}"] for name in Ranker._fields)) for stage in range(2))
-        return cls(catalogue, scales, list(zip(first, second, strict=True)), class_tables)
+        main, tables = (map(Ranker, *(arrays[f"{name}{stage}"] for name in Ranker._fields)) for stage in range(2))
+        return cls(catalogue, scales, [FoldRankers(*pair) for pair in zip(main, tables, strict=True)], class_tables)
 
 
 def folds_of(catalogue: Catalogue, seed: int) -> Ints:
@@ -99,14 +119,15 @@ def example_weights(catalogue: Catalogue) -> Floats:
 
     Refuses if too few count.
     """
-    groups = catalogue.sizes[catalogue.truth, 1]
-    counts = (catalogue.truth >= 0) & (groups > 1)
-    if len(set(catalogue.groups[counts])) < FEWEST_GROUPS or len(catalogue.classes) < 2:
+    groups_in_class = catalogue.groups_in_class[catalogue.truth]
+    is_example = (catalogue.truth >= 0) & (groups_in_class > 1)
+    if len(set(catalogue.groups[is_example])) < FEWEST_GROUPS or len(catalogue.classes) < 2:
         what = "families" if catalogue.labels.families_held_out else "rows"
         raise TooFewFamilies(
             f"the fused model needs two classes, and {FEWEST_GROUPS} reference {what} that share a class with another"
         )
-    return counts / np.sqrt(np.maximum(catalogue.group_sizes, 1) * np.maximum(groups / 4, 1))
+    crowding = np.maximum(catalogue.group_sizes, 1) * np.maximum(groups_in_class / UNDAMPED_GROUPS, 1)
+    return is_example / np.sqrt(crowding)
 
 
 def fit_fusion(
@@ -135,21 +156,28 @@ def fit_fusion(
             raise TooFewFamilies(f"a fused model of class tables needs {FEWEST_GROUPS} threshold families or rows")
     scales = {name: FeatureScale.of(scores, catalogue) for name, scores in evidence_sources.items()}
     evidence = _all_evidence(gather(evidence_sources, scales, catalogue, lengths, True), len(folds), progress)
-    main, extra = _inputs(evidence, class_tables)
-    given = _empty(evidence) + _sampling_bias(evidence, catalogue, weights)
-    right, rankers = evidence.candidates == catalogue.truth[:, None], []
-    for fold in range(FOLDS):
+    inputs = _inputs(evidence, class_tables)
+    offsets = _empty_place_logits(evidence) + _sampling_bias(evidence, catalogue, weights)
+    is_right = evidence.candidates == catalogue.truth[:, None]
+
+    def fit_without(fold: int) -> FoldRankers:
         progress("Fitting the fused model", fold / FOLDS)
         rows = (weights > 0) & (folds != fold)
-        first = fit_ranker(main[rows], given[rows], right[rows], weights[rows], UNITS, PENALTY, SIZES)
+        main = fit_ranker(
+            inputs.main[rows], offsets[rows], is_right[rows], weights[rows], UNITS, PENALTY, SIZE_FEATURES
+        )
         rows &= table_weights > 0
-        start = given[rows] + first(main[rows])
-        rankers.append((first, fit_ranker(extra[rows], start, right[rows], table_weights[rows], 0, TABLE_PENALTY)))
+        so_far = offsets[rows] + main(inputs.main[rows])
+        tables = fit_ranker(inputs.tables[rows], so_far, is_right[rows], table_weights[rows], 0, TABLE_PENALTY)
+        return FoldRankers(main, tables)
+
+    rankers = [fit_without(fold) for fold in range(FOLDS)]
     fusion = Fusion(catalogue, scales, rankers, class_tables)
 
     def held_out_logits(evidence: Evidence) -> Floats:
         logits = fusion.logits(evidence)
-        return np.where(folds[:, None] < 0, logits.mean(axis=0), logits[folds, np.arange(len(folds))])
+        is_test_row, of_own_fold = folds[:, None] < 0, logits[folds, np.arange(len(folds))]
+        return np.where(is_test_row, logits.mean(axis=0), of_own_fold)
 
     def held_out(evidence: Evidence) -> Scores:
         return _table(evidence.candidates, held_out_logits(evidence), catalogue)
@@ -174,15 +202,15 @@ def _all_evidence(gathered: Iterable[tuple[slice, Evidence]], n_rows: int, progr
     )
 
 
-def _inputs(evidence: Evidence, class_tables: Sequence[str]) -> tuple[Floats, Floats]:
-    """For the first ranker and for the second. A table adds nothing to a candidate that it has no score for."""
+def _inputs(evidence: Evidence, class_tables: Sequence[str]) -> RankerInputs:
+    """A table adds nothing to a candidate that it has no score for."""
     others = [features for name, features in evidence.features.items() if name not in class_tables]
-    tables = [evidence.features[name] * evidence.features[name][..., HAS_SCORE, None] for name in class_tables]
+    tables = [evidence.features_where_scored(name) for name in class_tables]
     no_table = np.zeros((*evidence.candidates.shape, NO_TABLE_FEATURES))
-    return np.dstack([evidence.prior, *others]), np.dstack(tables or [no_table])
+    return RankerInputs(np.dstack([evidence.prior, *others]), np.dstack(tables or [no_table]))
 
 
-def _empty(evidence: Evidence) -> Floats:
+def _empty_place_logits(evidence: Evidence) -> Floats:
     return np.where(evidence.candidates < 0, -np.inf, 0)
 
 
@@ -192,11 +220,13 @@ def _sampling_bias(evidence: Evidence, catalogue: Catalogue, weights: Floats) ->
     A class of one group is the right answer only for a reference in a class of two, and a split leaves few of those.
     A new family, though, is taken to join a class in proportion to the groups that it has.
     """
-    groups = catalogue.sizes[:, 1]
-    due = np.average(groups == 1, weights=groups)
-    seen = min(due, np.average(groups[catalogue.truth] == 2, weights=weights))
-    lone, other = np.log((np.array([seen, 1 - seen]) + SMOOTHING) / (np.array([due, 1 - due]) + SMOOTHING))
-    return np.where(evidence.of_one_group, lone, other)
+    groups = catalogue.groups_in_class
+    # The share of right answers that are classes of one group: for new families, and among the examples.
+    expected = np.average(groups == 1, weights=groups)
+    seen = min(expected, np.average(groups[catalogue.truth] == 2, weights=weights))
+    of_one_group = np.log((seen + SMOOTHING) / (expected + SMOOTHING))
+    of_several = np.log((1 - seen + SMOOTHING) / (1 - expected + SMOOTHING))
+    return np.where(evidence.of_one_group, of_one_group, of_several)
 
 
 def _new_to_the_tables(catalogue: Catalogue) -> Bools:
