@@ -39,8 +39,8 @@ class EvidenceSources:
         """With the evidence on the study's `rows`, from each of which its own family is hidden."""
         fitted = (Projector.fit(model.pooled(rows), catalogue, folds, model.runner.progress) for model in models)
         projectors, found = zip(*fitted, strict=True)
-        aligner = Aligner.fit(models[0], catalogue, rows, seed)
-        return cls(models, projectors, aligner), _named(found, aligner.score_rows(_hit_lists(nn, found)))
+        aligner, aligned = Aligner.fit(models[0], catalogue, rows, _hit_lists(nn, found), seed)
+        return cls(models, projectors, aligner), _named(found, aligned)
 
     def arrays(self) -> Arrays:
         arrays = self.aligner.arrays()

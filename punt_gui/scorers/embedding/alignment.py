@@ -15,6 +15,24 @@ def quantised(vectors: Floats) -> np.ndarray:
     return np.rint(LEVELS * vectors[:LONGEST]).astype(np.int8)
 
 
+def nibble_steps(vectors: Floats) -> Floats:
+    """For each feature, the step between 16 levels that loses least of a normal distribution."""
+    return np.maximum(0.335 * np.sqrt(np.mean(vectors**2, axis=0)), 1e-6).astype(np.float32)
+
+
+def packed(vectors: Floats, steps: Floats) -> np.ndarray:
+    """Four bits for each feature, and so two features in a byte."""
+    codes = np.zeros((min(len(vectors), LONGEST), len(steps) + len(steps) % 2), np.uint8)
+    codes[:, : len(steps)] = np.clip(np.floor(vectors[:LONGEST] / steps) + 8, 0, 15)
+    return codes[:, ::2] | codes[:, 1::2] << 4
+
+
+def unpacked(pairs: np.ndarray, steps: Floats) -> np.ndarray:
+    """As `quantised` gives them."""
+    codes = np.stack([pairs & 15, pairs >> 4], axis=-1).reshape(len(pairs), -1)[:, : len(steps)]
+    return quantised(np.clip((codes - np.float32(7.5)) * steps, -1, 1))
+
+
 @compiled(fastmath=True)
 def best_path(cosines: np.ndarray) -> float:
     """Smith-Waterman's score with affine gap costs."""

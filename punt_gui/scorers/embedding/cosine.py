@@ -10,7 +10,7 @@ from punt_gui.core.progress import Progress
 from punt_gui.formats.scores.model_column import ESM
 from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL, find_checkpoint
-from punt_gui.scorers.embedding.embeddings import FAST, READOUTS, Embeddings
+from punt_gui.scorers.embedding.embeddings import FAST, Embeddings
 from punt_gui.scorers.vectors import CosineScorer
 from punt_gui.study.scores import Source
 
@@ -21,8 +21,7 @@ class Esm(CosineScorer):
     readout: str = FAST
 
     def source(self) -> Source:
-        layers = len(READOUTS[self.readout].depths)
-        options = f"{Path(self.esm_model).name}; cosine of {layers} layers' means, standardised on the references"
+        options = f"{Path(self.esm_model).name}; cosine of five layers' means, standardised on the references"
         return Source(ESM, find_checkpoint(self.esm_model).version, options)
 
     def make_ready(self, progress: Progress) -> Source:

@@ -34,7 +34,7 @@ class Readout(NamedTuple):
 
 FAST = "fast"
 READOUTS = {
-    FAST: Readout((0.6, 0.73, 0.82, RESIDUE_DEPTH), integers=True),
+    FAST: Readout((2 / 6, 3 / 6, 4 / 6, 5 / 6, RESIDUE_DEPTH), integers=True),
     "full": Readout((2 / 6, 3 / 6, 4 / 6, 5 / 6, 1.0), integers=False),
 }
 

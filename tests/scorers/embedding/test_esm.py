@@ -13,7 +13,7 @@ from punt_gui.models.recipe import Recipe
 from punt_gui.models.stored import from_model
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.embedding import checkpoint
-from punt_gui.scorers.embedding.alignment import EXTEND, OPEN, SHIFT, best_path
+from punt_gui.scorers.embedding.alignment import EXTEND, LEVELS, OPEN, SHIFT, best_path, nibble_steps, packed, unpacked
 from punt_gui.scorers.embedding.checkpoint import SMALLEST
 from punt_gui.scorers.vectors import on_grid, unit
 from tests.samples import FIXTURES, read_rows
@@ -55,6 +55,15 @@ def test_the_basis_is_the_leading_principal_components_whichever_side_is_longer(
     count = min(5, rows // 2, features)
     expected, found = unit(left[:, :count] * sizes[:count] ** 0.5), Basis.fit(vectors, 5, 0.25)(vectors)
     np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=1e-3)
+
+
+@given(st.integers(8, 70), st.integers(0, 1000))
+def test_four_bits_keep_each_feature_to_an_eighth_of_its_size(features, seed):
+    vectors = unit(np.random.default_rng(seed).normal(size=(400, features)) * np.linspace(1, 2, features))
+    steps = nibble_steps(vectors)
+    assert packed(vectors, steps).shape == (400, (features + 1) // 2)
+    errors = unpacked(packed(vectors, steps), steps) / LEVELS - vectors
+    assert np.median(errors.std(axis=0) / vectors.std(axis=0)) < 1 / 8
 
 
 def test_the_projection_damps_what_differs_among_a_classs_families():
