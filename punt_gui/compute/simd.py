@@ -27,7 +27,7 @@ _operation: Callable[[Any], Any] = intrinsic
 
 
 def groups(lengths: Sequence[Any]) -> Iterator[Ints]:
-    """Positions in `lengths`, longest first and up to `WIDTH` at a time, so that few lanes idle."""
+    """Positions in `lengths`, longest first and up to `WIDTH` at a time, so that the SIMD vectors are well filled."""
     order = np.array(sorted(range(len(lengths)), key=lengths.__getitem__, reverse=True))
     return (order[start : start + WIDTH] for start in range(0, len(order), WIDTH))
 
@@ -35,32 +35,34 @@ def groups(lengths: Sequence[Any]) -> Iterator[Ints]:
 class SimdVector(types.Type):
     def __init__(self, dtype: types.Type) -> None:
         self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+        super().__init__(f"SimdVector({dtype})")
 
 
 @register_model(SimdVector)
 class _Model(models.PrimitiveModel):
-    def __init__(self, manager: Any, lanes: SimdVector) -> None:
-        super().__init__(manager, lanes, ir.VectorType(manager.lookup(lanes.dtype).get_value_type(), WIDTH))
+    def __init__(self, manager: Any, vector_type: SimdVector) -> None:
+        super().__init__(manager, vector_type, ir.VectorType(manager.lookup(vector_type.dtype).get_value_type(), WIDTH))
 
 
-def _spread(context: Any, builder: Any, value: Any, given: types.Type, lanes: SimdVector) -> Any:
-    if given == lanes:
+def _spread(context: Any, builder: Any, value: Any, given: types.Type, vector_type: SimdVector) -> Any:
+    if given == vector_type:
         return value
-    blank = ir.Constant(context.get_value_type(lanes), None)
-    first = builder.insert_element(blank, context.cast(builder, value, given, lanes.dtype), ir.IntType(32)(0))
+    blank = ir.Constant(context.get_value_type(vector_type), None)
+    first = builder.insert_element(blank, context.cast(builder, value, given, vector_type.dtype), ir.IntType(32)(0))
     return builder.shuffle_vector(first, blank, ir.Constant(ir.VectorType(ir.IntType(32), WIDTH), None))
 
 
 def _elementwise(emit: Callable[..., Any], *given: types.Type) -> Any:
-    """The signature and code of `emit(builder, is_float, *vectors)`, with scalars spread over the lanes."""
-    lanes = next(kind for kind in given if isinstance(kind, SimdVector))
+    """The signature and code of `emit(builder, is_float, *vectors)`, with scalars broadcast to vectors."""
+    vector_type = next(kind for kind in given if isinstance(kind, SimdVector))
 
     def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vectors = [_spread(context, builder, value, kind, lanes) for value, kind in zip(values, given, strict=True)]
-        return emit(builder, isinstance(lanes.dtype, types.Float), *vectors)
+        vectors = [
+            _spread(context, builder, value, kind, vector_type) for value, kind in zip(values, given, strict=True)
+        ]
+        return emit(builder, isinstance(vector_type.dtype, types.Float), *vectors)
 
-    return lanes(*given), code
+    return vector_type(*given), code
 
 
 def _define(operators: Sequence[Any], on_floats: str, on_integers: str) -> None:
@@ -86,18 +88,18 @@ def _select(builder: Any, is_float: bool, a: Any, b: Any, then: Any, otherwise: 
 
 @_operation
 def if_above(typing: Any, a: Any, b: Any, then: Any, otherwise: Any) -> Any:
-    """`then` in the lanes where a > b, and `otherwise` in the rest."""
+    """`then` in the elements where a > b, and `otherwise` in the rest."""
     return _elementwise(_select, a, b, then, otherwise)
 
 
 @_operation
 def larger(typing: Any, a: Any, b: Any) -> Any:
-    """Each lane's maximum; b where a is NaN."""
+    """Each element's maximum; b where a is NaN."""
     return _elementwise(lambda builder, is_float, a, b: _select(builder, is_float, a, b, a, b), a, b)
 
 
 def _call(builder: Any, name: str, result: Any, a: Any) -> Any:
-    """One of LLVM's own functions of float32 lanes."""
+    """One of LLVM's own functions of a float32 vector."""
     signature = ir.FunctionType(result, [a.type])
     return builder.call(cgutils.get_or_insert_function(builder.module, signature, f"llvm.{name}.v{WIDTH}f32"), [a])
 
@@ -108,19 +110,19 @@ def _integers(bits: int, values: Any) -> Any:
 
 @_operation
 def root(typing: Any, a: Any) -> Any:
-    """The square root, of float32 lanes."""
+    """The square root, of a float32 vector."""
     return _elementwise(lambda builder, is_float, a: _call(builder, "sqrt", a.type, a), a)
 
 
 @_operation
 def rounded(typing: Any, a: Any) -> Any:
-    """The nearest whole numbers, of float32 lanes."""
+    """The nearest whole numbers, of a float32 vector."""
     return _elementwise(lambda builder, is_float, a: _call(builder, "rint", a.type, a), a)
 
 
 @_operation
 def power_of_two(typing: Any, exponent: Any) -> Any:
-    """Of float32 lanes that hold whole numbers from -126 to 127."""
+    """Of a float32 vector that holds whole numbers from -126 to 127."""
 
     def emit(builder: Any, is_float: bool, exponent: Any) -> Any:
         bias = _integers(32, 127)
@@ -131,7 +133,7 @@ def power_of_two(typing: Any, exponent: Any) -> Any:
 
 
 def _exchanged(builder: Any, a: Any, distance: int) -> Any:
-    return builder.shuffle_vector(a, a, _integers(32, [lane ^ distance for lane in range(WIDTH)]))
+    return builder.shuffle_vector(a, a, _integers(32, [element ^ distance for element in range(WIDTH)]))
 
 
 _DISTANCES = [1 << bit for bit in range(WIDTH.bit_length() - 1)]
@@ -139,17 +141,17 @@ _DISTANCES = [1 << bit for bit in range(WIDTH.bit_length() - 1)]
 
 @_operation
 def swapped_pairs(typing: Any, a: Any) -> Any:
-    """Lanes 1, 0, 3, 2 and so on."""
+    """Elements 1, 0, 3, 2 and so on."""
     return _elementwise(lambda builder, is_float, a: _exchanged(builder, a, 1), a)
 
 
 @_operation
 def hadamard(typing: Any, a: Any) -> Any:
-    """The Walsh-Hadamard transform across float32 lanes. It multiplies every inner product by `WIDTH`."""
+    """The Walsh-Hadamard transform across a float32 vector. It multiplies every inner product by `WIDTH`."""
 
     def emit(builder: Any, is_float: bool, a: Any) -> Any:
         for distance in _DISTANCES:
-            signs = ir.Constant(a.type, [-1.0 if lane & distance else 1.0 for lane in range(WIDTH)])
+            signs = ir.Constant(a.type, [-1.0 if element & distance else 1.0 for element in range(WIDTH)])
             signed = builder.fmul(a, signs, flags=["contract"])
             a = builder.fadd(signed, _exchanged(builder, a, distance), flags=["contract"])
         return a
@@ -157,33 +159,35 @@ def hadamard(typing: Any, a: Any) -> Any:
     return _elementwise(emit, a)
 
 
-def _reduction(combine: Callable[..., Any], lanes: SimdVector) -> Any:
+def _reduction(combine: Callable[..., Any], vector_type: SimdVector) -> Any:
     def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         (a,) = values
         for distance in reversed(_DISTANCES):
             a = combine(builder, a, _exchanged(builder, a, distance))
         return builder.extract_element(a, ir.IntType(32)(0))
 
-    return lanes.dtype(lanes), code
+    return vector_type.dtype(vector_type), code
 
 
 @_operation
-def lane_sum(typing: Any, a: Any) -> Any:
-    """Of float32 lanes."""
+def horizontal_sum(typing: Any, a: Any) -> Any:
+    """Of a float32 vector."""
     return _reduction(lambda builder, a, b: builder.fadd(a, b), a)
 
 
 @_operation
-def lane_maximum(typing: Any, a: Any) -> Any:
-    """Of float32 lanes."""
+def horizontal_maximum(typing: Any, a: Any) -> Any:
+    """Of a float32 vector."""
     return _reduction(lambda builder, a, b: _select(builder, True, a, b, a, b), a)
 
 
 @_operation
 def zeros(typing: Any, array: Any) -> Any:
-    """Lanes of zero, of an array's dtype."""
-    lanes = SimdVector(array.dtype)
-    return lanes(array), lambda context, builder, signature, values: ir.Constant(context.get_value_type(lanes), None)
+    """A vector of zeros, of an array's dtype."""
+    vector_type = SimdVector(array.dtype)
+    return vector_type(array), lambda context, builder, signature, values: ir.Constant(
+        context.get_value_type(vector_type), None
+    )
 
 
 def _address(context: Any, builder: Any, array: types.Array, values: Any) -> Any:
@@ -201,16 +205,16 @@ def load(typing: Any, array: Any, row: Any) -> Any:
 
 
 @_operation
-def store(typing: Any, array: Any, row: Any, lanes: Any) -> Any:
-    """Write a row. Whole numbers in float lanes may go into an integer array."""
+def store(typing: Any, array: Any, row: Any, vector_type: Any) -> Any:
+    """Write a row. Whole numbers in a float vector may go into an integer array."""
 
     def code(context: Any, builder: Any, signature: Any, values: Any) -> None:
         vector = values[2]
-        if lanes.dtype != array.dtype:
+        if vector_type.dtype != array.dtype:
             vector = builder.fptosi(vector, context.get_value_type(SimdVector(array.dtype)))
         builder.store(vector, _address(context, builder, array, values), align=1)
 
-    return (types.void(array, types.intp, lanes), code) if array.layout == "C" else None
+    return (types.void(array, types.intp, vector_type), code) if array.layout == "C" else None
 
 
 def _address_at(context: Any, builder: Any, array: types.Array, values: Any) -> Any:
@@ -220,21 +224,21 @@ def _address_at(context: Any, builder: Any, array: types.Array, values: Any) -> 
 
 @_operation
 def load_floats(typing: Any, array: Any, start: Any) -> Any:
-    """Float32 lanes from any flat position in an array. An array of int16 is taken to hold bfloat16."""
-    lanes = SimdVector(types.float32)
+    """A float32 vector from any flat position in an array. An array of int16 is taken to hold bfloat16."""
+    vector_type = SimdVector(types.float32)
 
     def code(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         vector = builder.load(_address_at(context, builder, array, values), align=1)
         if array.dtype == types.int16:
             shift = _integers(32, 16)
             vector = builder.shl(builder.zext(vector, shift.type), shift)
-        return builder.bitcast(vector, context.get_value_type(lanes))
+        return builder.bitcast(vector, context.get_value_type(vector_type))
 
-    return (lanes(array, types.intp), code) if array.layout == "C" else None
+    return (vector_type(array, types.intp), code) if array.layout == "C" else None
 
 
 @_operation
-def store_floats(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
+def store_floats(typing: Any, array: Any, start: Any, vector_type: Any) -> Any:
     """The reverse of `load_floats`. An array of uint8 takes whole numbers."""
 
     def code(context: Any, builder: Any, signature: Any, values: Any) -> None:
@@ -246,12 +250,12 @@ def store_floats(typing: Any, array: Any, start: Any, lanes: Any) -> Any:
             vector = builder.trunc(builder.fptosi(vector, half.type), stored)
         builder.store(vector, _address_at(context, builder, array, values), align=1)
 
-    return (types.void(array, types.intp, lanes), code) if array.layout == "C" else None
+    return (types.void(array, types.intp, vector_type), code) if array.layout == "C" else None
 
 
 @kernel
 def blank(rows: int, dtype: Any) -> np.ndarray:
-    """Rows of zeroed lanes that start on a cache line, since a vector that straddles two is slow to move."""
+    """Zeroed vectors that start on a cache line, since one that straddles two is slow to move."""
     room = np.zeros(rows * WIDTH + 64, dtype)
     skip = (64 - np.int64(room.ctypes.data) % 64) // room.itemsize
     return room[skip : skip + rows * WIDTH].reshape(rows, WIDTH)

@@ -12,11 +12,11 @@ import numpy as np
 from punt_gui.compute.simd import (
     WIDTH,
     hadamard,
+    horizontal_maximum,
+    horizontal_sum,
     if_above,
     inlined,
     kernel,
-    lane_maximum,
-    lane_sum,
     larger,
     load_floats,
     power_of_two,
@@ -61,7 +61,7 @@ def _quantise_row(values: np.ndarray, into: Quantised, row: int) -> None:
         spread = hadamard(load_floats(values, start)) - load_floats(into.centre, start)
         store_floats(values, start, spread)
         largest = larger(larger(spread, 0 - spread), largest)
-    scale = max(lane_maximum(largest), 1e-20) / into.reach
+    scale = max(horizontal_maximum(largest), 1e-20) / into.reach
     into.scales[row] = scale
     for start in range(0, width, WIDTH):
         store_floats(into.levels, row * width + start, rounded(load_floats(values, start) * (1 / scale) + ZERO_POINT))
@@ -106,7 +106,7 @@ def times_centre(matrix: np.ndarray, centre: np.ndarray) -> np.ndarray:
         sums = zeros(plain)
         for start in range(0, width, WIDTH):
             sums += load_floats(matrix, row * width + start) * load_floats(plain, start)
-        product[row] = lane_sum(sums)
+        product[row] = horizontal_sum(sums)
     return product
 
 
@@ -119,11 +119,11 @@ def normalise(states: np.ndarray, gain: np.ndarray, shift: np.ndarray, epsilon: 
         sums = squares = zeros(values)
         for start in range(0, width, WIDTH):
             sums += load_floats(states, row * width + start)
-        mean = lane_sum(sums) / width
+        mean = horizontal_sum(sums) / width
         for start in range(0, width, WIDTH):
             centred = load_floats(states, row * width + start) - mean
             squares += centred * centred
-        factor = 1 / np.sqrt(lane_sum(squares) / width + epsilon)
+        factor = 1 / np.sqrt(horizontal_sum(squares) / width + epsilon)
         for start in range(0, width, WIDTH):
             standard = (load_floats(states, row * width + start) - mean) * factor
             store_floats(values, start, standard * load_floats(gain, start) + load_floats(shift, start))
@@ -184,14 +184,14 @@ def exponentiate(scores: np.ndarray, tokens: int, factor: float, totals: np.ndar
             highest = tail = load_floats(scores, row + last) + padding
             for start in range(row, row + last, WIDTH):
                 highest = larger(load_floats(scores, start), highest)
-            top = lane_maximum(highest)
+            top = horizontal_maximum(highest)
             total = _exp2((tail - top) * factor)
             store_floats(scores, row + last, total)
             for start in range(row, row + last, WIDTH):
                 weights = _exp2((load_floats(scores, start) - top) * factor)
                 store_floats(scores, start, weights)
                 total += weights
-            totals[head, token] = lane_sum(total)
+            totals[head, token] = horizontal_sum(total)
 
 
 @kernel

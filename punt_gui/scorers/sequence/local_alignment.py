@@ -1,7 +1,7 @@
 """The local alignment kernel of Saigo et al. (2004): a sum over all local alignments of two sequences.
 
 The recurrence runs on plain numbers, for many targets at once. The few pairs that overflow, or that would leave
-most lanes empty, are done one by one with an exponent beside each cell.
+most SIMD elements empty, are done one by one with an exponent beside each cell.
 """
 
 import math
@@ -62,24 +62,24 @@ def _log_kernels(
         lengths = np.diff(edges)
         # By target position, query letter and target. Past a target's end nothing matches.
         weights = np.zeros((lengths.max(), len(match), SIMD_WIDTH))
-        for lane, length in enumerate(lengths):
+        for element, length in enumerate(lengths):
             for j in range(length):
-                weights[j, :, lane] = match[targets[edges[lane] + j]]
+                weights[j, :, element] = match[targets[edges[element] + j]]
         for row in range(len(logs)):
             query = queries[query_starts[row] : query_starts[row + 1]]
             sums = _sums(query, weights, opening, extension) if len(lengths) > 2 else np.full(SIMD_WIDTH, np.inf)
-            for lane in range(len(lengths)):
-                if np.isfinite(sums[lane]):
-                    logs[row, first + lane] = math.log1p(sums[lane])
+            for element in range(len(lengths)):
+                if np.isfinite(sums[element]):
+                    logs[row, first + element] = math.log1p(sums[element])
                 else:
-                    target = targets[edges[lane] : edges[lane + 1]]
-                    logs[row, first + lane] = _scaled_log_kernel(query, target, match, opening, extension)
+                    target = targets[edges[element] : edges[element + 1]]
+                    logs[row, first + element] = _scaled_log_kernel(query, target, match, opening, extension)
     return logs
 
 
 @compiled(fastmath={"contract"})
 def _sums(query: Ints, weights: Floats, opening: float, extension: float) -> Floats:
-    """Σ M for each lane."""
+    """Σ M for each target."""
     totals, gaps = (
         np.zeros((len(query), SIMD_WIDTH)),
         np.zeros((len(query), SIMD_WIDTH)),
@@ -90,14 +90,14 @@ def _sums(query: Ints, weights: Floats, opening: float, extension: float) -> Flo
         x[:] = 0
         for i in range(len(query)):
             letter = query[i]
-            for lane in range(weights.shape[2]):
-                m = weights[j, letter, lane] * (1 + diagonal[lane])
-                above, left = x[lane], gaps[i, lane]
-                diagonal[lane] = totals[i, lane]
-                totals[i, lane] = m + above + left
-                gaps[i, lane] = opening * (m + above) + extension * left
-                x[lane] = opening * m + extension * above
-                sums[lane] += m
+            for element in range(weights.shape[2]):
+                m = weights[j, letter, element] * (1 + diagonal[element])
+                above, left = x[element], gaps[i, element]
+                diagonal[element] = totals[i, element]
+                totals[i, element] = m + above + left
+                gaps[i, element] = opening * (m + above) + extension * left
+                x[element] = opening * m + extension * above
+                sums[element] += m
         if j % 64 == 63 and np.isfinite(sums).sum() == 0:
             break
     return sums

@@ -27,9 +27,9 @@ class _Chains(NamedTuple):
         lengths = np.array([len(trace) for trace in traces])
         vectors = np.zeros((lengths.max() - 1, 3, WIDTH), np.float32)
         padded = np.zeros((len(traces), lengths.max(), 3), np.float32)
-        for lane, trace in enumerate(traces):
-            vectors[: len(trace) - 1, :, lane] = unit_vectors(trace)
-            padded[lane, : len(trace)] = _centred(trace)
+        for element, trace in enumerate(traces):
+            vectors[: len(trace) - 1, :, element] = unit_vectors(trace)
+            padded[element, : len(trace)] = _centred(trace)
         return cls(vectors, lengths - WINDOW, padded)
 
 
@@ -45,7 +45,7 @@ def _core(query: np.ndarray, target: np.ndarray, partners: np.ndarray) -> np.nda
 
 @kernel
 def _core_sizes(query: np.ndarray, targets: np.ndarray, partners: np.ndarray) -> np.ndarray:
-    return np.array([len(_core(query, targets[lane], partners[lane])) for lane in range(len(partners))])
+    return np.array([len(_core(query, targets[element], partners[element])) for element in range(len(partners))])
 
 
 def significance(matched: np.ndarray, shorter: np.ndarray) -> Floats:

@@ -1,4 +1,4 @@
-"""MAMMOTH's second half: the largest set of aligned residues that superpose well. Each lane grows one seed."""
+"""MAMMOTH's second half: the largest set of aligned residues that superpose well. Each SIMD element grows a seed."""
 
 from typing import Any
 
@@ -19,7 +19,7 @@ def _point(points: np.ndarray, k: int) -> Vector:
 
 @kernel
 def _fit(a: np.ndarray, b: np.ndarray, member: np.ndarray, sizes: np.ndarray) -> tuple[Square, Vector]:
-    """The rotation and shift that take each lane's members of `a` onto `b`. `sizes` is 0 where they fit too badly."""
+    """The rotation and shift that take each seed's members of `a` onto `b`. `sizes` is 0 where they fit too badly."""
     count = squares = zero = zeros(member)
     sum_a = sum_b = (zero, zero, zero)
     for k in range(len(a)):
@@ -52,14 +52,14 @@ def max_sub(a: np.ndarray, b: np.ndarray) -> np.ndarray:
     member, sizes = blank(n, np.float32), blank(1, np.float32)
     for first in range(0, n - SEED + 1, WIDTH):
         member[:] = 0
-        for lane in range(WIDTH):
-            start = min(first + lane, n - SEED)
-            member[start : start + SEED, lane] = 1
+        for element in range(WIDTH):
+            start = min(first + element, n - SEED)
+            member[start : start + SEED, element] = 1
         for step in range(len(REACHES) + 1):
             turn, shift = _fit(a, b, member, sizes)
-            lane = sizes[0].argmax()
-            if sizes[0, lane] > most:
-                chosen, most = member[:, lane] > 0, sizes[0, lane]
+            element = sizes[0].argmax()
+            if sizes[0, element] > most:
+                chosen, most = member[:, element] > 0, sizes[0, element]
             if step < len(REACHES):
                 for k in range(n):
                     distance = _squared_distance(turn, shift, _point(a, k), _point(b, k))

@@ -1,6 +1,6 @@
-"""The best rotation of one set of points onto another, in closed form and on lanes.
+"""The best rotation of one set of points onto another, in closed form and on SIMD vectors.
 
-A 3 × 3 matrix is three rows of three lanes. `m` is always Σ b·aᵀ over the centred pairs (a, b). The fit follows
+A 3 × 3 matrix is three rows of three vectors. `m` is always Σ b·aᵀ over the centred pairs (a, b). The fit follows
 Markley's FOAM (1993), which gives a proper rotation, never a reflection.
 """
 

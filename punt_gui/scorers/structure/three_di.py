@@ -79,17 +79,17 @@ def _profile(targets: Residues, group: np.ndarray, scores: np.ndarray, dtype: An
     codes, bias, starts = targets
     profile = blank((starts[group + 1] - starts[group]).max() * 2 * SIZE, dtype)
     profile[:] = -_HEADROOM
-    for lane, target in enumerate(group):
+    for element, target in enumerate(group):
         for position, at in enumerate(range(starts[target], starts[target + 1])):
             for letter in range(SIZE):
-                profile[2 * SIZE * position + letter, lane] = scores[0, codes[at, 0], letter] + bias[at]
-                profile[2 * SIZE * position + SIZE + letter, lane] = scores[1, codes[at, 1], letter]
+                profile[2 * SIZE * position + letter, element] = scores[0, codes[at, 0], letter] + bias[at]
+                profile[2 * SIZE * position + SIZE + letter, element] = scores[1, codes[at, 1], letter]
     return profile
 
 
 @kernel
 def _align(queries: Residues, rows: np.ndarray, profile: np.ndarray) -> np.ndarray:
-    """The best local score of each of the queries `rows` in each lane, in the profile's dtype."""
+    """The best local score of each of the queries `rows` against each target, in the profile's dtype."""
     found = blank(len(rows), profile.dtype)
     for place, row in enumerate(rows):
         span = slice(queries.starts[row], queries.starts[row + 1])

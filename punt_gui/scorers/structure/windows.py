@@ -66,27 +66,27 @@ def align_windows(query: np.ndarray, targets: np.ndarray, sizes: np.ndarray) -> 
             diagonal, above = left, larger(down, best)
             store(column, i, above)
             store(across, i, sideways)
-        for lane, size in enumerate(sizes):  # A path may end in the query's last window, or in the target's.
+        for element, size in enumerate(sizes):  # A path may end in the query's last window, or in the target's.
             for i in range(0 if j == size - 1 else n - 1, n if j < size else 0):
-                if column[i, lane] > ends[lane]:
-                    ends[lane], last[lane, 0], last[lane, 1] = column[i, lane], i, j
+                if column[i, element] > ends[element]:
+                    ends[element], last[element, 0], last[element, 1] = column[i, element], i, j
     return ends, _trace_back(moves, last)
 
 
 @kernel
 def _trace_back(moves: np.ndarray, last: np.ndarray) -> np.ndarray:
     partners = np.full((len(last), moves.shape[1]), -1)
-    for lane in range(len(last)):
-        i, j, gap = last[lane, 0], last[lane, 1], 0
+    for element in range(len(last)):
+        i, j, gap = last[element, 0], last[element, 1], 0
         while i >= 0 and j >= 0:
-            move = moves[j, i, lane]
+            move = moves[j, i, element]
             gap = gap or move & (_IN_ACROSS | _IN_DOWN)
             if gap == _IN_ACROSS:
                 j, gap = j - 1, gap if move & _ACROSS_GOES_ON else 0
             elif gap == _IN_DOWN:
                 i, gap = i - 1, gap if move & _DOWN_GOES_ON else 0
             else:
-                partners[lane, i] = j
+                partners[element, i] = j
                 i, j = i - 1, j - 1
     return partners
 
