@@ -34,7 +34,7 @@ def errors(study: Study, name: str, slack: float | None = None) -> list[Row]:
 
 
 def timed_build(folder: Path) -> tuple[Study, list[Row]]:
-    """PSI-BLAST's share is taken within the run: the time during which it runs, and its processes' processor time."""
+    """PSI-BLAST's share is taken within the run: the time during which it runs, and its processes' CPU time."""
     searching = []
 
     def watch(step: str, done: float | None) -> None:
@@ -48,8 +48,8 @@ def timed_build(folder: Path) -> tuple[Study, list[Row]]:
     return study, [
         Row("build", wall, "s"),
         Row("build against its PSI-BLAST step", wall / (searching[-1] - searching[0]), "×", at_most=1.5),
-        Row("build, processor time", ours + programs, "s"),
-        Row("build against BLAST's own processor time", (ours + programs) / programs, "×", at_most=1.5),
+        Row("build, CPU time", ours + programs, "s"),
+        Row("build against BLAST's own CPU time", (ours + programs) / programs, "×", at_most=1.5),
     ]
 
 
@@ -61,7 +61,7 @@ def timed_kernel(study: Study, folder: Path, sigma: float) -> list[Row]:
     what = f"profile kernel of {rows:,} profiles, k = 4, σ = {sigma:g}"
     return [
         Row(what, time.perf_counter() - start, "s", at_most=120),
-        Row(f"{what}, processor time", time.process_time() - processor, "s"),
+        Row(f"{what}, CPU time", time.process_time() - processor, "s"),
     ]
 
 

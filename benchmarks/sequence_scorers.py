@@ -1,4 +1,4 @@
-"""The sequence scorers on one core, against Biopython and a plain recurrence. Times are processor time."""
+"""The sequence scorers on one core, against Biopython and a plain recurrence. Times are CPU time."""
 
 import math
 import time

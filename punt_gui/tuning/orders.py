@@ -40,7 +40,7 @@ def _without_idle_lra(settings: Settings) -> Settings:
 
 
 class _Trial:
-    """Judges methods by their area under the risk-coverage curve, on the rows that set every scorer's thresholds.
+    """Ranks methods by their area under the risk-coverage curve, on the rows that set every scorer's thresholds.
 
     `confidences` has each threshold kind without the LRA, and at each β with it on the scorers that it helps.
     """
