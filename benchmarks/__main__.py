@@ -17,6 +17,7 @@ BENCHMARKS = [
     "roc",
     "embedding",
     "many_references",
+    "one_query",
     "against_release",
     "best",
     "best_peers",

@@ -3,8 +3,6 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-import sklearn
-from sklearn.svm import SVC
 
 from punt_gui.compute.cache import key_of
 from punt_gui.compute.runner import Block, Runner
@@ -32,6 +30,8 @@ class Svms:
 
 def fit(scores: Floats, members: Bools, c: float, power: float | None, runner: Runner, step: str) -> Svms:
     """One SVM per column of `members`. With no `power`, `scores` is a kernel; else it goes through a `KernelMap`."""
+    import sklearn  # It takes a second to load, and classifying does not need it.
+
     kernel_map = None if power is None else KernelMap.fit(scores, members.argmax(axis=1), power)
     features = kernel_map(scores) if kernel_map else None
     kernel = np.ascontiguousarray(scores) if features is None else features @ features.T
@@ -56,6 +56,9 @@ def held_out_margins(
 
 
 def _solve(kernel: Floats, members: Bools, c: float) -> Arrays:
+    import sklearn
+    from sklearn.svm import SVC
+
     duals, bias = np.zeros(members.shape), np.where(members.any(axis=0), 1.0, -1.0)
     for column, inside in enumerate(members.T):
         if inside.any() and not inside.all():
