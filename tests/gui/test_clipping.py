@@ -9,11 +9,12 @@ from tests.gui.clipping import clipped_texts
 SIZES = pytest.mark.parametrize("size", [(1024, 700), (1366, 700)], ids=str)  # Screens 768 high, less their bars.
 
 
-def check(app, size, where=""):
+def clipped(app, size, where):
     app.window.resize(*size)
     for _ in range(3):  # Wrapped text takes more than one pass of the layout.
         app.settle()
-    assert (where, app.window.size().toTuple(), clipped_texts(app.window)) == (where, size, [])
+    found = clipped_texts(app.window) + [f"the window is {app.window.size()}"] * (app.window.size().toTuple() != size)
+    return [f"{where}: {text}" for text in found]
 
 
 def test_the_check_finds_a_clipped_label(qtbot):
@@ -29,8 +30,7 @@ def test_the_check_finds_a_clipped_label(qtbot):
 @pytest.mark.parametrize("study", ["sequence-best", "structure"])
 def test_every_page_of_every_view(drive, study, size):
     app = drive(study)
-    for page in app.pages():
-        check(app, size, page)
+    assert [text for page in app.pages() for text in clipped(app, size, page)] == []
 
 
 @SIZES
@@ -39,23 +39,22 @@ def test_explore_in_each_of_its_states(drive, size):
     app.explore.sidebar.more.button.click()
     for button in ("side_plot_heat", "thresholds_class", "beta_family_log", "direction_svm-only", "direction_fused"):
         app.find(button).click()
-        check(app, size, button)
+        assert clipped(app, size, button) == []
     app.explore.sidebar.target.run.click()
-    check(app, size, "tuned")
+    assert clipped(app, size, "tuned") == []
     app.window.tour.start()
     app.settle()
     while app.window.tour.isVisible():
-        check(app, size, app.window.tour.title.text())
+        assert clipped(app, size, app.window.tour.title.text()) == []
         app.window.tour.next.click()
     app.window.menus.actions["Sandbox with simulated scores"].trigger()
-    check(app, size, "sandbox")
+    assert clipped(app, size, "sandbox") == []
 
 
 @SIZES
 def test_three_stages_with_a_users_names(drive, named, size):
     app = drive(named)
-    for page in app.pages():
-        check(app, size, page)
+    assert [text for page in app.pages() for text in clipped(app, size, page)] == []
 
 
 @pytest.mark.parametrize(
