@@ -10,12 +10,10 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QDialog, QSlider
 from punt_gui.experiments.registry import EXPERIMENTS
 from punt_gui.gui.jobs.worker import Worker
 from punt_gui.gui.launch import show
-from punt_gui.gui.pauses import shorten_pauses
-from punt_gui.gui.views.registry import INSPECTORS
+from punt_gui.gui.views.inspect.view import INSPECTORS, SUSPECTS
 from punt_gui.scorers.embedding.checkpoint import installed
 from punt_gui.scorers.registry import NONE, SCORERS
 
-shorten_pauses()  # As `punt-gui` does.
 window, results = show("sequence"), {}
 window.controller.refused.connect(lambda message: results.update({f"REFUSED: {message}": (0, 0)}))
 
@@ -50,13 +48,14 @@ def press(name):
 
 
 def apply():
-    for key, name in (("policy", "p.json"), ("nn", "nn.tsv"), ("svm", "svm.tsv")):
-        dialog().fields[key].set_path(Path(name))
-    dialog().classify(Path("a.tsv"))
+    dialog().fields["policy"].set_path(Path("p.json"))
+    for name in ("nn", "svm"):
+        dialog().score_fields[name].set_path(Path(f"{name}.tsv"))
+    dialog().classify()
 
 
 pause(1)
-menus, explorer = window.menus, window.views.bring_up("Explore")
+menus, explore = window.menus, window.explore
 files = [Path(name).resolve() for name in ("labels.tsv", "nn.tsv", "svm.tsv")]
 gesture("import", lambda: window.open_files(files), *[lambda: None] * 60, lambda: dialog().open_button.click())
 gesture("open", lambda: window.open_study("s.punt"))
@@ -73,37 +72,42 @@ gesture("8 switches", *map(press, switches), press("thresholds_class"))
 gesture(
     "3 sliders", *(lambda name=name: window.findChild(QSlider, name).setValue(400) for name in ("rho1", "rho2", "beta"))
 )
-gesture("balanced on and off", *[explorer.plots.balanced.click] * 2)
+gesture("balanced on and off", *[explore.sidebar.balanced.click] * 2)
+gesture("Inspect", partial(window.views.bring_up, "Inspect"))
+inspect = window.views.bring_up("Inspect")
+header = inspect.domains.table.horizontalHeader()
 gesture(
     "filter and sort",
     lambda: window.controller.select(text="1"),
-    lambda: explorer.domains.table.horizontalHeader().setSortIndicator(
-        7, explorer.domains.table.horizontalHeader().sortIndicatorOrder()
-    ),
+    lambda: header.setSortIndicator(1, header.sortIndicatorOrder()),
 )
-for entry in INSPECTORS:
-    if entry.applies(window.controller.session.study):
-        gesture(f"panel: {entry.title}", lambda entry=entry: explorer.inspectors.bring_up(entry.title))
+for entry in (*INSPECTORS, SUSPECTS):
+    gesture(f"panel: {entry.title}", partial(inspect.bring_up, entry.title))
+window.views.bring_up("Explore")
 gesture(
     "tune", menus.tune, lambda: dialog().target.setValue(10), lambda: dialog().run.click(), lambda: dialog().reject()
 )
-gesture("apply", menus.policies.apply, apply, lambda: dialog().reject())
+gesture("apply", menus.policies.apply, apply)
+window.views.bring_up("Explore")
 gesture("compare", lambda: menus.policies.compare(Path("p.json")))
 gesture("report", lambda: menus.policies.report(Path("r.html")))
-gesture("save a plot", lambda: explorer.plots.error.save(Path("plot.pdf")))
+gesture("save a plot", lambda: explore.plots.error.save(Path("plot.pdf")))
 gesture("tour", window.tour.start, *[window.tour.next.click] * 7, window.tour.stop)
-gesture("experiment: table", lambda: window.views.bring_up("Experiments"))
-choice = window.views.bring_up("Experiments").choice
+gesture("Papers", partial(window.views.bring_up, "Papers"))
+papers = window.views.bring_up("Papers")
+gesture("experiment: table", partial(papers.bring_up, "Punting experiments"))
+experiments = papers.bring_up("Punting experiments")
 for name in [name for name in EXPERIMENTS if name not in ("table", "release", "roc")]:
-    gesture(f"experiment: {name}", lambda name=name: (choice.display(name), choice.picked.emit(name)))
-gesture("experiment: roc", lambda: window.views.bring_up("LRA tasks"))
+    gesture(f"experiment: {name}", partial(experiments.choose, name))
+source = papers.bring_up("LRA tasks").source
+gesture("experiment: roc", lambda: (source.display("study"), source.picked.emit("study")))
 window.views.bring_up("Explore")
 gesture(
     "sandbox",
     menus.actions["Sandbox with simulated scores"].trigger,
     lambda: window.findChild(QSlider, "likeness").setValue(80),
 )
-gesture("build", lambda: menus.build([Path("build.fa").resolve()]), lambda: dialog().start.click())
+gesture("build", lambda: menus.studies.build([Path("build.fa").resolve()]), lambda: dialog().start.click())
 
 
 def build_with(scorer):
@@ -123,6 +127,6 @@ def accept_build():
 for name, entry in SCORERS.items():
     if name != "esm" or installed():
         given = Path("queries" if entry.structural else "queries.fa").resolve()
-        gesture(f"score {name}", partial(menus.build, [given]), partial(build_with, name), accept_build)
+        gesture(f"score {name}", partial(menus.studies.build, [given]), partial(build_with, name), accept_build)
 window.close()
 print(json.dumps(results))

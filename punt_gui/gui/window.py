@@ -31,7 +31,8 @@ from punt_gui.session.recent import remember
 from punt_gui.session.session import Session
 from punt_gui.study.store.bundled import RESOURCES
 
-_GREETING = "Move a slider, or drag in a plot; the wheel zooms. Drop a study, or scores and labels, here to open them."
+_DROP = "Drop a study, or scores and labels, here to open them."
+_GREETING = f"Move a slider, or drag in a plot; the wheel zooms. {_DROP}"
 
 
 class Window(QMainWindow):
@@ -87,6 +88,8 @@ class Window(QMainWindow):
     def _show_view(self, place: int) -> None:
         if place:
             self.presentation.turn(False)
+        if self.statusBar().currentMessage() in (_GREETING, _DROP):
+            self.statusBar().showMessage(_DROP if place else _GREETING)
         self.rail.display(place)
         self.header.purpose.setText(VIEWS[place].purpose)
 
@@ -94,7 +97,7 @@ class Window(QMainWindow):
         session = self.controller.session
         self._show_name()
         self.setProperty(STAMP, " (simulated)" * is_simulated(session.study))
-        self.statusBar().showMessage(_GREETING)
+        self.statusBar().showMessage(_DROP if self.views.currentIndex() else _GREETING)
         self.controller.tell(*session.take_remarks(), unused_corrections(session.study, session.curation.corrections))
         if session.problem:
             show_problem(self, session.problem)

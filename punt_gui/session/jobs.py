@@ -11,6 +11,7 @@ from punt_gui.core.progress import Note, Progress
 from punt_gui.plotting.figure import Figure
 from punt_gui.study.curation import Curation
 from punt_gui.study.policy import Policy
+from punt_gui.study.store.policy_file import load_policy
 from punt_gui.study.store.study_file import save_study
 from punt_gui.study.study import Study
 
@@ -50,6 +51,10 @@ def roc_job(options: Mapping[str, Any], progress: Progress, note: Note) -> "Roc"
     from punt_gui.experiments.lra.from_files import roc
 
     return roc(progress=progress, note=note, **options)
+
+
+def policy_from_file(path: Path, progress: Progress) -> Policy:
+    return load_policy(path)
 
 
 def report_job(

@@ -65,5 +65,10 @@ def test_the_dialogs(app, action):
     for _ in range(3):
         app.settle()
     dialog = app.window.findChild(QDialog)
+    if action == "Tune":
+        dialog.target.setValue(20)
+        dialog.run.click()
+        app.settle()
+        app.settle()
     assert (clipped_texts(dialog), dialog.width() <= 1024, dialog.height() <= 700) == ([], True, True)
     dialog.reject()

@@ -4,14 +4,15 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from punt_gui.compute.job_process import in_process
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.dialogs.job import JobDialog
 from punt_gui.gui.widgets.files import FileField
 from punt_gui.predicting.batch import Batch
 from punt_gui.session.batches import BatchInputs, classify_batch, take_batch
+from punt_gui.session.jobs import policy_from_file
 from punt_gui.study.curation import SavedBatch
 from punt_gui.study.scorer_names import scorer_title
-from punt_gui.study.store.policy_file import load_policy
 
 _FROM_SCORES = "Give the new domains' scores against the same references and classes as the policy was tuned on."
 _FROM_DOMAINS = "Give the new domains, and Punt scores them as it scored this study. Or give scores of your own."
@@ -29,7 +30,7 @@ class ApplyDialog(JobDialog):
             offered["structures"] = "Structures", "a file, a folder or an archive"
         if study.scores_new_embeddings:
             offered["embeddings"] = "Embeddings", "made as this study's were"
-        offered["queries"] = "List of queries", "optional: ids, so that those with no hit are listed, or FASTA"
+        offered["queries"] = "List of queries", "optional: ids or FASTA, to list those with no hit"
         offered["policy"] = "Policy", "the window's present setting"
         self.fields = {key: FileField(*texts, folders=key == "structures") for key, texts in offered.items()}
         titles = {name: f"Scores of the {scorer_title(name)}" for name in study.unfused}
@@ -47,8 +48,8 @@ class ApplyDialog(JobDialog):
         if not inputs.paths:
             self.message.setText("Choose the file with the new domains first.")
             return
-        policy = (lambda progress: load_policy(policy_path)) if policy_path else session.policy_work()
-        self.start(partial(classify_batch, session.study, policy, inputs), self._show_answers)
+        policy = partial(policy_from_file, policy_path) if policy_path else session.policy_work()
+        self.start(in_process(partial(classify_batch, session.study, policy, inputs)), self._show_answers)
 
     def _show_answers(self, result: tuple[Batch, SavedBatch]) -> None:
         take_batch(self._controller.session, *result)

@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCursor, QTextDocument
+from PySide6.QtGui import QDesktopServices, QImage, QTextBlock, QTextCharFormat, QTextCursor, QTextDocument
 from PySide6.QtWidgets import QDialog, QListWidget, QTextBrowser, QWidget
 
-from punt_gui.gui.theme import GAP, PAD, TIGHT, WIDE
+from punt_gui.gui.theme import GAP, PAD, WIDE
 from punt_gui.gui.widgets.layout import row
 from punt_gui.study.store.bundled import RESOURCES
 
@@ -37,19 +37,28 @@ class PageView(QTextBrowser):
         self.document().setDocumentMargin(WIDE)
         block, top = self.document().begin(), 0.0
         while block.isValid():
-            if block.blockFormat().headingLevel():
-                _give_room(block)
-                if _anchor(block.text()) == section:
-                    top = self.document().documentLayout().blockBoundingRect(block).top()
+            _set_out(block)
+            if block.blockFormat().headingLevel() and _anchor(block.text()) == section:
+                top = self.document().documentLayout().blockBoundingRect(block).top()
             block = block.next()
         self.verticalScrollBar().setValue(round(top))
 
 
-def _give_room(heading: QTextBlock) -> None:
-    spaced = heading.blockFormat()
-    spaced.setTopMargin(WIDE)
-    spaced.setBottomMargin(GAP)
-    QTextCursor(heading).setBlockFormat(spaced)
+def _set_out(block: QTextBlock) -> None:
+    """Headings get room, lines of code wrap, and links are underlined."""
+    cursor, layout = QTextCursor(block), block.blockFormat()
+    layout.setNonBreakableLines(False)
+    if layout.headingLevel():
+        layout.setTopMargin(WIDE)
+        layout.setBottomMargin(GAP)
+    cursor.setBlockFormat(layout)
+    underlined = QTextCharFormat()
+    underlined.setFontUnderline(True)
+    for run in block.textFormats():
+        if run.format.isAnchor():
+            cursor.setPosition(block.position() + run.start)
+            cursor.setPosition(block.position() + run.start + run.length, QTextCursor.MoveMode.KeepAnchor)
+            cursor.mergeCharFormat(underlined)
 
 
 def _anchor(heading: str) -> str:
@@ -64,7 +73,6 @@ class ManualDialog(QDialog):
         self._pages = manual_pages()
         self.contents, self.page = QListWidget(), PageView(openLinks=False)
         self.contents.setWordWrap(True)
-        self.contents.setSpacing(TIGHT // 2)
         self.contents.setAccessibleName("Pages")
         self.page.setAccessibleName("The page")
         self.contents.addItems(list(self._pages.values()))

@@ -12,6 +12,7 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QFileDialog, QLineEdit, QWidget
 
 from punt_gui.core.progress import Progress
+from punt_gui.gui.theme import WIDE
 from punt_gui.gui.widgets.buttons import push_button
 from punt_gui.gui.widgets.layout import row
 
@@ -73,6 +74,7 @@ class FileField(QWidget):
         self.confirmed: Path | None = None  # The user has agreed to replace this file.
         self.box = QLineEdit(placeholderText=hint)
         self.box.setAccessibleName(name)
+        self.box.setMinimumWidth(self.fontMetrics().horizontalAdvance(hint) + WIDE)
         self.setFocusProxy(self.box)
         asks = {"Folder…": partial(ask_to_open, self, name, "", self.set_path, Mode.Directory)} if folders else {}
         asks["File…"] = (

@@ -119,6 +119,7 @@ class ImportDialog(QDialog):
         if self.pages and not self.destination.path:
             folder = self.pages[0].path.parent
             self.destination.set_path(unused_study_name(folder, folder.name))
+        self.tabs.setVisible(bool(self.pages))
         every = [page.path for page in self.pages]
         settled = known if self._imported else 0
 

@@ -58,9 +58,11 @@ class Summary(QWidget):
 class TunedPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.captions = [plain_label(wrap=True, role="caption") for _ in range(2)]
-        self.figures = [plain_label(wrap=True, role="heading") for _ in range(2)]
-        self.about = plain_label(wrap=True, role="caption")
+        self.captions = [Hint(), Hint()]
+        self.figures = [Hint(faint=False), Hint(faint=False)]
+        for figure in self.figures:
+            figure.setProperty("role", "heading")
+        self.about = Hint()
         halves = [group(column(*labels, stretch=2, gap=0)) for labels in zip(self.captions, self.figures, strict=True)]
         self._with_new_classes = halves[1]
         across = row(*halves, gap=WIDE)
@@ -75,15 +77,14 @@ class TunedPanel(QWidget):
             return
         novel, expected = tuned.goal.novel_share, tuned.expected_novel_share
         self.captions[0].setText(
-            f"Expect, with {novel:.0%} from new classes" if novel else "Expect, with no new classes"
+            f"To expect with {novel:.0%} from new classes" if novel else "To expect with no new classes"
         )
         self.figures[0].setText(tuned.headline())
-        self.captions[1].setText(f"Expect, with {expected or 0:.0%} from new classes")
+        self.captions[1].setText(f"To expect with {expected or 0:.0%} from new classes")
         self.figures[1].setText(tuned.headline_with_new_classes())
         self._with_new_classes.setVisible(expected is not None)
         self.about.setText(
-            f"Tuned for {tuned.goal}. These are measured on held-out {tuned.unit}; the headline is of those that "
-            "chose the setting."
+            f"Tuned for {tuned.goal}. Trust these figures, from held-out {tuned.unit}, over the headline."
         )
 
 
