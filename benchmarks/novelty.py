@@ -8,6 +8,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
@@ -162,35 +163,45 @@ def other_queries(division: Division, sequences: dict[str, str], seed: int) -> d
     }
 
 
-def measure(name: str, method: Method, sequences: dict[str, str]) -> Iterator[Row]:
-    batches: dict[tuple[str, float], list[dict[str, float]]] = defaultdict(list)
-    alone: dict[str, list[float]] = defaultdict(list)
-    tuned = 0
-    for seed in range(4 * SPLITS):
-        division, random = divide(seed), np.random.default_rng(seed)
-        with tempfile.TemporaryDirectory() as place:
-            folder = Path(place)
-            write_fasta(folder / "study.fa", {each: sequences[each] for each in division.study.ids})
-            try:
-                policy, apply = method(division, folder)
-            except Unreachable:
-                continue
-            scored = apply(write_fasta(folder / "pool.fa", {each: sequences[each] for each in division.pool.ids}))
-            for kind, texts in other_queries(division, sequences, seed).items() if "recipe" in name else ():
-                others = write_fasta(folder / "others.fa", {f"q{at}": text for at, text in enumerate(texts)})
-                alone[kind].append(one_at_a_time(policy, apply(others)))
-        classes = division.pool.classes
-        wrong = scored.names[scored.offers.offered] != classes
-        for way, weights in (("by row", np.ones(len(classes))), ("evenly by superfamily", evenly_by(classes))):
-            known, novel = (weights * rows / (weights * rows).sum() for rows in (~division.is_novel, division.is_novel))
-            for share in NOVEL_SHARES:
-                for _ in range(BATCHES):
-                    count = round(share * SIZE)
-                    rows = [random.choice(len(classes), n, p=p) for n, p in ((SIZE - count, known), (count, novel))]
-                    batches[way, share].append(batch_figures(policy, scored, wrong, np.concatenate(rows)))
-        if (tuned := tuned + 1) == SPLITS:
-            break
-    yield Row(f"{name}: splits on which no setting qualifies", seed + 1 - tuned, "")
+@dataclass(frozen=True)
+class SplitFigures:
+    """`batches` is by way of drawing and novel share. `alone` has the share answered of each kind of other query."""
+
+    batches: dict[tuple[str, float], list[dict[str, float]]]
+    alone: dict[str, float]
+
+
+def measure_split(name: str, seed: int) -> SplitFigures | None:
+    """None if no setting qualifies."""
+    sequences = {record.id: record.sequence for record in read_fasta(DOMAINS)}
+    division, random = divide(seed), np.random.default_rng(seed)
+    alone = {}
+    with tempfile.TemporaryDirectory() as place:
+        folder = Path(place)
+        write_fasta(folder / "study.fa", {each: sequences[each] for each in division.study.ids})
+        try:
+            policy, apply = METHODS[name](division, folder)
+        except Unreachable:
+            return None
+        scored = apply(write_fasta(folder / "pool.fa", {each: sequences[each] for each in division.pool.ids}))
+        for kind, texts in other_queries(division, sequences, seed).items() if "recipe" in name else ():
+            others = write_fasta(folder / "others.fa", {f"q{at}": text for at, text in enumerate(texts)})
+            alone[kind] = one_at_a_time(policy, apply(others))
+    classes, batches = division.pool.classes, defaultdict(list)
+    wrong = scored.names[scored.offers.offered] != classes
+    for way, weights in (("by row", np.ones(len(classes))), ("evenly by superfamily", evenly_by(classes))):
+        known, novel = (weights * rows / (weights * rows).sum() for rows in (~division.is_novel, division.is_novel))
+        for share in NOVEL_SHARES:
+            for _ in range(BATCHES):
+                count = round(share * SIZE)
+                rows = [random.choice(len(classes), n, p=p) for n, p in ((SIZE - count, known), (count, novel))]
+                batches[way, share].append(batch_figures(policy, scored, wrong, np.concatenate(rows)))
+    return SplitFigures(dict(batches), alone)
+
+
+def summary(name: str, splits: list[SplitFigures]) -> Iterator[Row]:
+    batches = {key: [each for split in splits for each in split.batches[key]] for key in splits[0].batches}
+    alone = {kind: [split.alone[kind] for split in splits] for kind in splits[0].alone}
     for (way, share), figures in batches.items():
         mean = {key: 100 * np.mean([each[key] for each in figures]) for key in figures[0]}
         what = f"{name}, {share:.0%} novel, {way}"
@@ -206,6 +217,6 @@ def measure(name: str, method: Method, sequences: dict[str, str]) -> Iterator[Ro
 
 
 def run() -> Iterator[Row]:
-    sequences = {record.id: record.sequence for record in read_fasta(DOMAINS)}
-    for name, method in METHODS.items():
-        yield from measure(name, method, sequences)
+    for name in METHODS:
+        tuned = filter(None, (measure_split(name, seed) for seed in range(4 * SPLITS)))
+        yield from summary(name, list(islice(tuned, SPLITS)))
