@@ -17,6 +17,8 @@ _HOMES_BY_TOPIC = {
         "build_study": "models.build",
         "fuse": "models.fusion.fused_study",
         "name_classes": "importing.class_names",
+        "fetch": "importing.fetching.fetch",
+        "FetchedRelease": "importing.fetching.fetch",
         "Study": "study.study",
         "Labels": "study.labels",
         "ClassTree": "study.class_tree",
@@ -82,6 +84,8 @@ if TYPE_CHECKING:
     from punt_gui.formats.structures.reader import read_structures as read_structures
     from punt_gui.gui.launch import show as show
     from punt_gui.importing.class_names import name_classes as name_classes
+    from punt_gui.importing.fetching.fetch import FetchedRelease as FetchedRelease
+    from punt_gui.importing.fetching.fetch import fetch as fetch
     from punt_gui.importing.scores import read_scores as read_scores
     from punt_gui.models.build import build_study as build_study
     from punt_gui.models.fusion.fused_study import fuse as fuse

@@ -25,8 +25,9 @@ def shared():
 
 @pytest.fixture(autouse=True)
 def private_home(tmp_path_factory, monkeypatch):
-    """No test reads or writes the user's own settings, notes or cache."""
-    monkeypatch.setenv("PUNT_HOME", str(tmp_path_factory.mktemp("home")))
+    """No test reads or writes the user's own settings, notes or cache, and none asks a database's own site."""
+    monkeypatch.setenv("PUNT_HOME", str(home := tmp_path_factory.mktemp("home")))
+    monkeypatch.setenv("PUNT_MIRROR", (home / "empty-mirror").as_uri())
 
 
 @pytest.fixture
@@ -70,3 +71,15 @@ def releases(tmp_path_factory):
 @pytest.fixture
 def world(tmp_path):
     return World(tmp_path)
+
+
+@pytest.fixture
+def mirror(private_home, monkeypatch):
+    """A server of made-up releases, which `punt fetch` asks in place of the databases' sites."""
+    from tests.mirror import serving
+
+    with serving() as server:
+        monkeypatch.setenv("PUNT_MIRROR", server.address)
+        monkeypatch.setenv("no_proxy", "127.0.0.1")
+        monkeypatch.setattr("punt_gui.importing.fetching.download._PAUSES", (0, 0))
+        yield server

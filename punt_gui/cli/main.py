@@ -17,6 +17,7 @@ COMMANDS = {
     "import": ("import_", "make a study from score and label files"),
     "info": ("info", "describe a study, or list the bundled ones"),
     "names": ("names", "give the classes of a study or a policy their names, or list them"),
+    "fetch": ("fetch", "download a release of SCOPe, CATH or ECOD, ready to build from"),
     "build": ("build", "make a study from labelled sequences or structures"),
     "fuse": ("fuse", "add one ranking model over a study's scorers"),
     "score": ("score", "score sequences or structures all against all"),

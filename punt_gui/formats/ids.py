@@ -45,7 +45,7 @@ def _spellings(name: str) -> list[str]:
         if tag == "pdb":
             forms += ["_".join(parts), "".join(parts)]
         elif tag == "cath":
-            forms += [parts[-1], _RANGE.sub("", parts[-1])]
+            forms += [parts[-1], re.split("[/_]", parts[-1])[0]]  # Its range may have insertion codes: /10(A)-98.
         elif tag == "gnl":
             forms.append(parts[-1] if "BL_ORD_ID" not in parts else name)
         else:

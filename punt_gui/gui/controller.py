@@ -113,7 +113,7 @@ class Controller(QObject):
 
         self.loader.start(work, done)
 
-    def attach(self, path: Path | str) -> None:
+    def attach(self, path: Path | str, then: Callable[[], object] = lambda: None) -> None:
         """Take sequences and descriptions from a FASTA file, now and whenever the study is opened again."""
         session, name = self.session, str(Path(path).resolve()) if path else ""
         session.attachment = session.attachment._replace(path=session.curation.fasta)  # A failure is not tried again.
@@ -123,6 +123,7 @@ class Controller(QObject):
             session.edit(fasta=name)
             if name:
                 self.told.emit(f"{name} has sequences for {attachment.matched:,} of the study's domains.")
+            then()
 
         self.fetch(lambda progress: attach(session.study, name, progress), use)
 

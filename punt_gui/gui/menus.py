@@ -9,11 +9,13 @@ from PySide6.QtWidgets import QApplication, QMenu, QMenuBar
 
 from punt_gui.core.version import __version__
 from punt_gui.gui.actions.class_names import add_class_names
+from punt_gui.gui.actions.fetching import fetch_database, fetch_for_study
 from punt_gui.gui.actions.opening import Opener
 from punt_gui.gui.actions.policies import PolicyActions
 from punt_gui.gui.actions.studies import StudyActions
 from punt_gui.gui.widgets.buttons import literal
 from punt_gui.gui.widgets.messages import show_facts
+from punt_gui.importing.fetching.sites import site_of
 from punt_gui.session.recent import recent_files
 from punt_gui.study.store.bundled import bundled_studies
 
@@ -68,6 +70,8 @@ class Menus(QObject):
         self.add(menu, "&Attach a FASTA file…", studies.ask_to_attach)
         name_classes = partial(add_class_names, self._opener.parent, self._controller, self._opener.open_session)
         self.add(menu, "Add &class names…", name_classes)
+        self.add(menu, "&Download names and sequences…", partial(fetch_for_study, self._opener))
+        self.add(menu, "Download a p&ublic database…", partial(fetch_database, self._opener))
         menu.addSeparator()
         self.add(menu, "Save re&port…", self.policies.ask_for_report, "Ctrl+R")
         self.add(menu, "&Export notes…", studies.ask_to_export_notes)
@@ -116,6 +120,7 @@ class Menus(QObject):
         self.actions["Redo"].setEnabled(bool(session.history.future))
         self.actions["Remove all class overrides"].setEnabled(bool(session.settings.overrides))
         self.actions["Test on a later release"].setEnabled(session.study.scores_new_domains)
+        self.actions["Download names and sequences"].setEnabled(bool(site_of(session.study.tree.database)))
         self.actions["Stop comparing"].setEnabled(session.compared is not None)
 
     def _list_recent(self) -> None:

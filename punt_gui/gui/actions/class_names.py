@@ -17,22 +17,29 @@ OpenSession = Callable[[Callable[[Progress], Session]], object]
 
 
 def add_class_names(parent: QWidget, controller: Controller, open_session: OpenSession) -> None:
+    use = partial(use_class_names, parent, controller, open_session)
+    if _file_or_refusal(controller):
+        ask_to_open(parent, "Class names: SCOPe's dir.des, CATH's names, ECOD's list or a table", "", use)
+
+
+def use_class_names(parent: QWidget, controller: Controller, open_session: OpenSession, names: Path) -> None:
     """A study that cannot be changed, such as a bundled one, is saved as a copy."""
-    study_path = controller.session.path
-    if study_path is None:
-        controller.refused.emit("Class names are kept in a study's file, and this study has none. Save it first.")
+    if not (study_path := _file_or_refusal(controller)):
         return
 
-    def save(names: Path, output: Path) -> None:
+    def save(output: Path) -> None:
         open_session(partial(_named_session, study_path, names, output))
 
-    def names_chosen(names: Path) -> None:
-        if is_bundled(study_path) or not os.access(study_path, os.W_OK):
-            ask_to_save(parent, "Save a copy with the names", STUDIES, study_path.name, partial(save, names))
-        else:
-            save(names, study_path)
+    if is_bundled(study_path) or not os.access(study_path, os.W_OK):
+        ask_to_save(parent, "Save a copy with the names", STUDIES, study_path.name, save)
+    else:
+        save(study_path)
 
-    ask_to_open(parent, "Class names: SCOPe's dir.des, CATH's names, ECOD's list or a table", "", names_chosen)
+
+def _file_or_refusal(controller: Controller) -> Path | None:
+    if controller.session.path is None:
+        controller.refused.emit("Class names are kept in a study's file, and this study has none. Save it first.")
+    return controller.session.path
 
 
 def _named_session(study: Path, names: Path, output: Path, progress: Progress) -> Session:

@@ -3,9 +3,10 @@
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
 from punt_gui.gui.controller import Controller
+from punt_gui.gui.views.fetch_offer import FetchOffer
 from punt_gui.gui.views.inspect.domains import DomainsPanel
 from punt_gui.gui.views.tabs import LazyPage, PanelEntry
-from punt_gui.gui.widgets.layout import column
+from punt_gui.gui.widgets.layout import column, row
 from punt_gui.gui.widgets.list_and_detail import ListAndDetail
 
 INSPECTORS = [
@@ -34,7 +35,7 @@ class InspectView(QWidget):
             self.tabs.addTab(title)
         self.tabs.currentChanged.connect(self._show_page)
         controller.view_wanted.connect(self._come_up)
-        self.setLayout(column(self.tabs, self._lists, stretch=1))
+        self.setLayout(column(row(self.tabs, FetchOffer(controller), stretch=0), self._lists, stretch=1))
 
     def bring_up(self, title: str) -> QWidget:
         self.tabs.setCurrentIndex(list(self._pages).index(title))

@@ -1,0 +1,1 @@
+"""Downloading a release of SCOPe, CATH or ECOD."""
