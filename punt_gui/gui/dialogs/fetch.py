@@ -39,7 +39,9 @@ class FetchDialog(JobDialog):
         self.database = ComboBox("Database", {key: each.title for key, each in sites.items()}, fills=True)
         self.release, self.subset = QLineEdit(), ComboBox("Subset", {}, fills=True)
         texts = {"names": "Class names", "sequences": "Sequences, for alignments" if use else "Sequences and labels"}
-        self.parts = {part: QCheckBox(text, checked=True) for part, text in texts.items() if part in parts}
+        self.parts = {part: QCheckBox(text) for part, text in texts.items() if part in parts}
+        for box in self.parts.values():
+            box.setChecked(True)
         self.folder = QLineEdit(str(downloads_folder()))
         self.folder.setAccessibleName("Folder for downloads")
         ask = partial(ask_to_open, self, "Save in", "", lambda path: self.folder.setText(str(path)), Mode.Directory)
