@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.formats.source import Input, name_fault, open_input
 from punt_gui.formats.tables.cells import examples
@@ -53,14 +54,10 @@ def records(source: Input, note: Note = ignore) -> Iterator[Record]:
             raise source.refusal(fault, line)
         if name in _ANNOTATIONS:
             continue
-        if is_stand_in(body):
-            raise source.refusal(f"the record {name} has {body[0][:60]!r} in place of a sequence; remove it", line)
-        sequence = "".join(body).translate(_NOT_RESIDUES).rstrip("*")
-        if not sequence:
-            raise source.refusal(f"the record {name} has no sequence", line)
-        if strange := _STRANGE.search(sequence):
-            raise source.refusal(f"the sequence of {name} holds {strange[0]!r}, which is no residue", line)
-        sequence = sequence.upper()
+        try:
+            sequence = _sequence_of(name, body)
+        except PuntError as error:
+            raise source.refusal(str(error), line) from None
         first, digest = seen.setdefault(name, (line, hash(sequence)))
         if digest != hash(sequence):
             raise source.refusal(f"lines {first} and {line} give the id {name} two different sequences")
@@ -70,6 +67,27 @@ def records(source: Input, note: Note = ignore) -> Iterator[Record]:
             repeats.append(f"{name} on lines {first} and {line}")
     if repeats:
         note(f"{source.path}: {len(repeats):,} records repeat an earlier one and count once ({examples(repeats)})")
+
+
+def checked_record(name: str, sequence: str) -> Record:
+    """One that a program hands over, read as if from a file."""
+    if not isinstance(name, str) or not isinstance(sequence, str):
+        raise PuntError(f"the record {name!r} must have text for its id and for its sequence")
+    if fault := name_fault(name) if name else "a record has no id":
+        raise PuntError(fault)
+    return Record(name, "", _sequence_of(name, sequence.splitlines()))
+
+
+def _sequence_of(name: str, lines: list[str]) -> str:
+    """A refusal does not name the file."""
+    if is_stand_in(lines):
+        raise PuntError(f"the record {name} has {lines[0][:60]!r} in place of a sequence; remove it")
+    sequence = "".join(lines).translate(_NOT_RESIDUES).rstrip("*")
+    if not sequence:
+        raise PuntError(f"the record {name} has no sequence")
+    if strange := _STRANGE.search(sequence):
+        raise PuntError(f"the sequence of {name} holds {strange[0]!r}, which is no residue")
+    return sequence.upper()
 
 
 def is_stand_in(lines: list[str]) -> bool:

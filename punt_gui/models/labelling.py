@@ -68,7 +68,7 @@ def label_domains(
     close relatives by, the hits of `scorer` serve."""
     for remark in found.notes:
         note(remark)
-    owners = _domains_by_row(domains, found, path, note)
+    owners = domains_by_row(domains, found, path, note)
     if found.splits is not None and recipe.open_set:
         raise PuntError(f"{found.name}: these labels have their own split, so there is no open-set split to make")
     order = np.array(sorted(owners, key=found.ids.__getitem__))
@@ -85,7 +85,7 @@ def label_domains(
     return LabelledDomains(named, split.labels, split.summary)
 
 
-def _domains_by_row(domains: Domains, found: LabelSet, path: Path, note: Note) -> dict[int, Domain]:
+def domains_by_row(domains: Domains, found: LabelSet, path: Path, note: Note) -> dict[int, Domain]:
     """The domain of each row of the labels that has one."""
     rows = join_ids((domain.id for domain in domains), found.ids)
     owners: dict[int, Domain] = {}

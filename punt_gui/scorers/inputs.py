@@ -39,9 +39,8 @@ def protein(record: Record, path: str | Path) -> Domain:
     bases = [letters.count(base) for base in "ACG"] + [letters.count("T") + letters.count("U")]
     share = (sum(bases) + letters.count("N")) / len(letters)
     if np.count_nonzero(bases) >= 3 and len(letters) >= 12 and share >= 0.95:
-        raise PuntError(
-            f"{path}, line {record.line}: the record {record.id} holds nucleotides, not amino acids; translate it"
-        )
+        place = f"{path}, line {record.line}" if record.line else path
+        raise PuntError(f"{place}: the record {record.id} holds nucleotides, not amino acids; translate it")
     return Domain(record.id, standard_letters(letters), description=record.description)
 
 

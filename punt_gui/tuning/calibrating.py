@@ -201,10 +201,13 @@ def _population(name: str, sample: Sample, log_odds: Floats, weights: Floats) ->
 
 
 def _novel_population(name: str, decoys: Sample, log_odds: Floats, weights: Floats) -> Population:
+    n_families = min(len(np.unique(decoys.families)), FAMILIES_PER_CLASS * len(np.unique(decoys.classes)))
+    return as_novel(_population(name, decoys, log_odds, weights), log_odds.max(), n_families)
+
+
+def as_novel(population: Population, best_log_odds: float, n_families: int) -> Population:
     """Every answer to a decoy is wrong. The unseen family's log-odds fall off beyond the best decoy's."""
-    population = _population(name, decoys, log_odds, weights)
-    beyond = np.exp(-np.maximum(GRID - log_odds.max(), 0))
-    unseen = beyond / min(len(np.unique(decoys.families)), FAMILIES_PER_CLASS * len(np.unique(decoys.classes)))
+    unseen = np.exp(-np.maximum(GRID - best_log_odds, 0)) / n_families
     wrong = np.minimum(DECOY_ALLOWANCE * np.array(population.accepted) + unseen, 1)
     return replace(population, novel=True, wrong=_rounded(wrong))
 

@@ -22,16 +22,21 @@ class Backbone(NamedTuple):
     family: str  # From an ASTRAL file's remarks, or "".
 
 
-def read_backbone(data: bytes) -> Backbone:
-    """The amino acids of the first model, all chains in the file's order, each at its first location.
-
-    A refusal gives the cause alone; the caller names the file.
-    """
+def structure_text(data: bytes) -> str:
     if cause := unsupported_format(data[:MAGIC_BYTES]):
         raise PuntError(cause)
     text = webencodings.decode(data, "utf-8")[0].replace("\r\n", "\n").replace("\r", "\n")
     if not text.strip():
         raise PuntError("the file is empty")
+    return text
+
+
+def read_backbone(data: bytes) -> Backbone:
+    """The amino acids of the first model, all chains in the file's order, each at its first location.
+
+    A refusal gives the cause alone; the caller names the file.
+    """
+    text = structure_text(data)
     residues = protein_residues(backbone_atoms(text))
     if not residues:
         raise PuntError("it has no amino acid with a Cα atom")

@@ -30,7 +30,9 @@ def _code(name: str) -> str | None:
 class Residue:
     def __init__(self, first: Atom) -> None:
         self.name, self.is_hetero, self.start = first.residue, first.is_hetero, first.xyz
-        self.chain, self.part, number, _ = first.place
+        self.chain, self.part, number, insertion = first.place
+        self.label = number.strip() + insertion.strip()
+        self.b_factor = first.b_factor
         self.number = int(number) if number.strip().removeprefix("-").isdecimal() else None
         self.location = first.location  # The alternate location that is read.
         self.atoms = {first.name: first.xyz}

@@ -51,7 +51,7 @@ def read_structures(path: str | Path, sequences: str | Path | None = None, progr
         Its `domains` are sorted by id, and `skipped` says why each other file could not be used.
     """
     path = Path(path)
-    if _is_fasta(path):
+    if holds_fasta(path):
         records = read_states(path, sequences, progress)
         domains = [Structure(one.id, one.description, letters, one.sequence) for one, letters in records]
         return Structures(sorted(domains, key=lambda domain: domain.id), [])
@@ -74,7 +74,7 @@ def read_structures(path: str | Path, sequences: str | Path | None = None, progr
     return Structures([found[name][1] for name in sorted(found)], sorted(skipped))
 
 
-def _is_fasta(path: Path) -> bool:
+def holds_fasta(path: Path) -> bool:
     if path.is_dir():
         return False
     with open_input(path) as source:
@@ -82,9 +82,15 @@ def _is_fasta(path: Path) -> bool:
         return bool(re.match(r"(\s|[#;].*\n)*>", start))
 
 
-def _structure(member: Member) -> Structure:
+def id_of(member: Member) -> str:
+    """A refusal gives the cause alone."""
     name = _ENDING.sub("", PurePath(member.name).name, count=1)
     if fault := name_fault(name) if name.isprintable() else "its name holds a character that is not printable":
         raise PuntError(fault)
+    return name
+
+
+def _structure(member: Member) -> Structure:
+    name = id_of(member)
     sequence, atoms, family = read_backbone(member.read())
     return Structure(name, family, sequence, states_of(atoms), atoms[:, 0].astype(np.float32))

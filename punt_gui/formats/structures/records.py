@@ -34,6 +34,7 @@ _CIF_OPTIONAL = {
     "location": ("label_alt_id",),
     "group": ("group_PDB",),
     "model": ("pdbx_PDB_model_num",),
+    "b_factor": ("B_iso_or_equiv",),
 }
 
 
@@ -44,6 +45,7 @@ class Atom(NamedTuple):
     location: str  # "" unless the atom has alternate locations.
     is_hetero: bool
     xyz: tuple[float, float, float]
+    b_factor: str = ""  # As it is written. A predicted structure has its pLDDT there.
 
 
 def backbone_atoms(text: str) -> Iterator[Atom]:
@@ -83,7 +85,7 @@ def _pdb_atoms(text: str) -> Iterator[Atom]:
             has_atoms = True
             name, location, residue = line[12:16].strip(), line[16].strip(), line[17:20]
             chain, number_text, insertion = line[20:22], line[22:26], line[26]
-            yield Atom(name, residue, (chain, part, number_text, insertion), location, line[0] == "H", xyz)
+            yield Atom(name, residue, (chain, part, number_text, insertion), location, line[0] == "H", xyz, line[60:66])
 
 
 def _cif_columns(text: str) -> dict[str, cif.Column]:
@@ -121,4 +123,5 @@ def _cif_atoms(text: str) -> Iterator[Atom]:
             location=row["location"],
             is_hetero=row["group"] == "HETATM",
             xyz=(cif.as_number(row["x"]), cif.as_number(row["y"]), cif.as_number(row["z"])),
+            b_factor=row["b_factor"],
         )

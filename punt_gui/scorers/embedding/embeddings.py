@@ -55,9 +55,9 @@ class Embeddings:
             pooled[row] = means[layers].ravel()
         return pooled
 
-    def residues(self, domains: Domains) -> Iterator[Floats]:
-        """Each domain's vectors of one layer along the sequence."""
-        return (residues.astype(np.float32) for residues in self._each("residues", domains))
+    def residues(self, domains: Domains, quietly: bool = False) -> Iterator[Floats]:
+        """Each domain's vectors of one layer along the sequence. `quietly` leaves the reading's progress unsaid."""
+        return (residues.astype(np.float32) for residues in self._each("residues", domains, quietly))
 
     def _layer_at(self, depth: float) -> int:
         return max(1, round(depth * self._checkpoint.architecture.layers))
@@ -92,11 +92,12 @@ class Embeddings:
         made_by = REVISION, job.version, architecture, job.depth, job.residue_layer, self._engine.name
         return {part: ShardStore(self.runner.cache, key_of("esm", *made_by, part)) for part in Embedding._fields}
 
-    def _each(self, part: str, domains: Domains) -> Iterator[Floats]:
+    def _each(self, part: str, domains: Domains, quietly: bool = False) -> Iterator[Floats]:
         stores, sequences = self._open_stores(), [domain.sequence for domain in domains]
         self._compute(stores, sequences, [each for each in dict.fromkeys(sequences) if each not in stores[part]])
         for done, sequence in enumerate(sequences):
-            self.runner.progress("Reading the embeddings", done / len(sequences))
+            if not quietly:
+                self.runner.progress("Reading the embeddings", done / len(sequences))
             if (record := stores[part].read(sequence)) is None:  # It is damaged, or another run has pruned it.
                 self._compute(stores, sequences, [each for each in {*sequences[done:]} if not stores[part].read(each)])
                 if (record := stores[part].read(sequence)) is None:

@@ -1,0 +1,154 @@
+"""A chain's candidate domains: each is a class with a cut, and the evidence for it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from punt_gui.core.arrays import Bools, Floats, Ints
+from punt_gui.core.logistic import sigmoid
+from punt_gui.predicting.annotating.cuts import Cuts, best_apart
+from punt_gui.predicting.annotating.search import ChainSearch, Hits
+
+SAME_SITE = 0.6  # The likeness from which two hits of a class are one candidate.
+CLASH = 0.35  # The overlap from which two candidates cannot both be domains.
+MOST_AT_A_SITE = 8
+BACKGROUND_PLACE = 8
+SHORTEST = 10  # Vectors.
+CLOSE_TO_THE_BEST = 0.85  # Hits this strong, against the best one of their candidate, have a say in its cut.
+
+
+class Candidates(NamedTuple):
+    classes: Ints
+    references: Ints  # The one that aligns best.
+    cuts: Cuts
+    cores: Cuts  # What that reference aligns to.
+    features: Floats
+    chain_length: int
+
+    @classmethod
+    def joined(cls, parts: list["Candidates"]) -> "Candidates":
+        """Those of one chain's tiles."""
+        classes, references, cuts, cores, features, lengths = zip(*parts, strict=True)
+        places = Cuts.joined(cuts), Cuts.joined(cores)
+        return cls(np.concatenate(classes), np.concatenate(references), *places, np.vstack(features), max(lengths))
+
+    def take(self, which: np.ndarray) -> "Candidates":
+        places = self.cuts.take(which), self.cores.take(which)
+        return Candidates(self.classes[which], self.references[which], *places, self.features[which], self.chain_length)
+
+    def clashes(self) -> Bools:
+        return self.cuts.overlap_with(self.cuts) > CLASH
+
+
+def find_candidates(search: ChainSearch, probe: Floats) -> Candidates | None:
+    """`probe` tells domains from junk by their mean vector, and ends with its bias. None if nothing aligns."""
+    library, hits = search.library, search.hits()
+    classes, likeness = library.classes[hits.traces.reference], hits.cuts.likeness_to(hits.cuts)
+    same_class, same_site = classes[:, None] == classes, likeness >= SAME_SITE
+    leaders = best_apart(same_class & same_site, hits.strength)
+    stronger_at_site = np.tril(same_site[np.ix_(leaders, leaders)], -1).sum(axis=1)
+    leaders = leaders[(stronger_at_site < MOST_AT_A_SITE) & (hits.cuts.sizes[leaders] >= SHORTEST)]
+    if not len(leaders):
+        return None
+    support = np.where((same_class & same_site)[leaders], hits.strength, 0)
+    cuts = _agreed_cuts(hits, leaders, support)
+    traces = hits.traces
+    start, stop = np.maximum(traces.start[leaders], cuts.start), np.minimum(traces.stop[leaders], cuts.stop)
+    cores = Cuts(start, np.minimum(cuts.gap_start, stop), np.minimum(cuts.gap_stop, stop), stop)
+    columns = [
+        *_alignment_evidence(search, hits, leaders, support),
+        *_pooled_evidence(search, cuts, traces.reference[leaders]),
+        np.arcsinh(cuts.means(search.running_sums) @ probe[:-1] + probe[-1]),
+        np.log(library.class_sizes()[classes[leaders]]),
+        np.log(cuts.sizes),
+        np.log(search.length / cuts.sizes),
+        cuts.gap_stop > cuts.gap_start,
+    ]
+    features = np.column_stack(columns).astype(np.float32)
+    return Candidates(classes[leaders], traces.reference[leaders], cuts, cores, features, search.length)
+
+
+def _agreed_cuts(hits: Hits, leaders: Ints, support: Floats) -> Cuts:
+    """The mean ends of a candidate's strongest hits. A split one keeps its best hit's cut."""
+    own = hits.cuts.take(leaders)
+    weights = (support / hits.strength[leaders, None] - CLOSE_TO_THE_BEST).clip(min=0)
+    start, stop = (np.rint(weights @ ends / weights.sum(axis=1)).astype(int) for ends in (hits.cuts.start, hits.cuts.stop))
+    is_split = own.gap_stop > own.gap_start
+    return Cuts(*(np.where(is_split, *ends) for ends in zip(own, Cuts.plain(start, stop), strict=True)))
+
+
+def _alignment_evidence(search: ChainSearch, hits: Hits, leaders: Ints, support: Floats) -> list[Floats]:
+    library, traces, cuts = search.library, hits.traces, hits.cuts.take(leaders)
+    classes = library.classes[traces.reference]
+    other_class = classes[leaders, None] != classes
+    same_fold = library.folds[classes[leaders], None] == library.folds[classes]
+    at_site, clashing = cuts.likeness_to(hits.cuts) >= 0.5, cuts.overlap_with(hits.cuts) > CLASH
+    strength, score = hits.strength[leaders], traces.score[leaders]
+    reference_length = library.lengths[traces.reference[leaders]]
+
+    def strongest(among: Bools, by: Floats = hits.strength) -> Floats:
+        return np.where(among, by, 0).max(axis=1)
+
+    def against_own(other: Floats, own: Floats = strength) -> Floats:
+        return np.log((other + 0.1) / (own + 0.1))
+
+    density = traces.score / library.lengths[traces.reference]
+    background = _in_place(np.where(other_class & at_site, hits.strength, 0), BACKGROUND_PLACE)
+    return [
+        np.log(strength + 0.1),
+        score / traces.matched[leaders],
+        density[leaders],
+        traces.matched[leaders] / reference_length,
+        (traces.reference_stop - traces.reference_start)[leaders] / reference_length,
+        np.log(cuts.sizes / reference_length),
+        against_own(_in_place(support, 1)),
+        against_own(_in_place(support, 2)),
+        against_own(strongest(other_class & at_site & same_fold)),
+        against_own(strongest(other_class & at_site & ~same_fold)),
+        against_own(background),
+        against_own(strongest(other_class & clashing & ~at_site)),
+        against_own(strongest(~other_class & clashing & ~at_site)),
+        against_own(strongest(~other_class & ~clashing)),
+        against_own(strongest(other_class & clashing, density), density[leaders]),
+    ]
+
+
+def _pooled_evidence(search: ChainSearch, cuts: Cuts, references: Ints) -> list[Floats]:
+    """How near each cut's mean vector lies to its class, and to the others."""
+    library, points, rows = search.library, search.points(cuts), np.arange(len(references))
+    classes, cosines = library.classes[references], library.cosines(points)
+    columns = [cosines[rows, references]]
+    for by_class in (np.maximum.reduceat(cosines, library.class_starts, axis=1), library.centroid_cosines(points)):
+        own = by_class[rows, classes]
+        place = (by_class > own[:, None]).sum(axis=1)
+        by_class[rows, classes] = -1
+        others = by_class.clip(min=0)
+        columns += [own, own - others.max(axis=1), own - _in_place(others, BACKGROUND_PLACE), np.log1p(place)]
+    return columns
+
+
+def _in_place(values: Floats, place: int) -> Floats:
+    """Each row's value at this place from the highest, counted from 0; 0 if the rows are too short."""
+    return -np.partition(-values, place)[:, place] if place < values.shape[1] else np.zeros(len(values))
+
+
+def in_context(candidates: Candidates, log_odds: Floats) -> Floats:
+    """The features again, with how each candidate fits among the others, whose first `log_odds` are known."""
+    cuts, shares, clashes = candidates.cuts, sigmoid(log_odds), candidates.clashes()
+    rivals = clashes & ~np.eye(len(shares), dtype=bool)
+    at_site = cuts.likeness_to(cuts) >= 0.5
+    beside = ~clashes & (shares > 0.3)
+    before = np.where(beside & (cuts.start < cuts.start[:, None]), cuts.stop, 0).max(axis=1)
+    after = np.where(beside & (cuts.stop > cuts.stop[:, None]), cuts.start, candidates.chain_length).min(axis=1)
+    slack = np.arcsinh(np.array([cuts.start - before, after - cuts.stop]) / 8)
+    columns = [
+        np.arcsinh(log_odds),
+        np.arcsinh(np.where(rivals & at_site, log_odds, -10).max(axis=1)),
+        np.arcsinh(np.where(rivals & ~at_site, log_odds, -10).max(axis=1)),
+        rivals @ shares,
+        (cuts.shared_with(cuts) * rivals) @ shares / cuts.sizes,
+        np.where(~clashes & (candidates.classes[:, None] == candidates.classes), shares, 0).max(axis=1),
+        slack.min(axis=0),
+        slack.max(axis=0),
+    ]
+    return np.column_stack([candidates.features, *columns]).astype(np.float32)

@@ -1,0 +1,144 @@
+"""The steps that make a pack: hold some references out, fit the encoder on the rest, and try it on those."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from punt_gui.compute.runner import Runner
+from punt_gui.core.arrays import Bools, Floats, Ints, lookup
+from punt_gui.core.errors import PuntError
+from punt_gui.models.junk import junk_sequences
+from punt_gui.models.junk_probe import fit_probe
+from punt_gui.predicting.annotating.codebook import Codebook
+from punt_gui.predicting.annotating.cuts import Cuts
+from punt_gui.predicting.annotating.in_threads import each_in_threads
+from punt_gui.predicting.annotating.joined_chains import JoinedChain, join_chains, sibling_groups
+from punt_gui.predicting.annotating.library import Encoder, Library, StoredVectors
+from punt_gui.predicting.annotating.spaces import PooledSpace, fit_residue_space
+from punt_gui.predicting.annotating.trials import Trial, calibrate, fit_judge, trials_of
+from punt_gui.scorers.base import Domains
+from punt_gui.scorers.domain import Domain
+from punt_gui.scorers.embedding.checkpoint import find_checkpoint
+from punt_gui.scorers.embedding.embeddings import Embeddings
+from punt_gui.study.labels import Labels
+from punt_gui.study.model import LanguageModel
+from punt_gui.study.pack import Pack
+from punt_gui.tuning.calibrating import good_turing_share
+
+CODE_BYTES = 16
+FEWEST_REFERENCES, FEWEST_CLASSES = 80, 3
+MOST_HELD_OUT, HELD_OUT_SHARE = 3000, 0.25
+FEWEST_HELD_OUT = 300  # Or half of a small set.
+PAIRS_OF_RELATIVES = 1200
+CODED_DOMAINS = 400  # Their vectors fix the codebook.
+PROBED_JUNK_SHARE = 0.4  # The rest of the junk is tried.
+DOMAINS_AT_ONCE = 32
+SEED = 0
+
+
+def fit_pack(domains: Domains, labels: Labels, title: str, model: str, code_bytes: int, runner: Runner) -> Pack:
+    """`labels` has a row for each domain. All are references, whatever their split."""
+    if len(labels) < FEWEST_REFERENCES or len(set(labels.classes)) < FEWEST_CLASSES:
+        raise PuntError(
+            f"a pack needs {FEWEST_REFERENCES} domains in {FEWEST_CLASSES} classes to estimate its errors, "
+            f"and there are {len(labels)} in {len(set(labels.classes))}. A few can be added to an existing pack."
+        )
+    model = str(Path(model).absolute()) if Path(model).is_dir() else model
+    checkpoint, embeddings = find_checkpoint(model, runner.progress), Embeddings(model, runner)
+    classes = lookup(labels.classes, sorted(set(labels.classes)))
+    held_out = hold_out(labels)
+    is_fitted = ~np.isin(np.arange(len(labels)), np.concatenate(held_out))
+    means = mean_vectors(domains, embeddings)
+    encoder = fit_encoder(domains, means, classes, labels.family_codes, is_fitted, code_bytes, embeddings)
+    stored = store_vectors(domains, encoder, embeddings)
+
+    junk = junk_sequences(domains, SEED)
+    n_probed = int(PROBED_JUNK_SHARE * len(junk))
+    probe = fit_probe(model, means, is_fitted, mean_vectors(junk[:n_probed], embeddings), SEED)
+    weights = np.append(probe.weights, probe.bias)
+    chains = join_chains(held_out, [domain.sequence for domain in domains], classes, SEED)
+    trials = try_chains(Library.of(encoder, labels, stored), labels, weights, junk[n_probed:], chains, embeddings)
+    judge, log_odds = fit_judge(trials, weights, runner)
+    return Pack(
+        title,
+        labels.ids,
+        labels.classes,
+        labels.families,
+        labels.tree.of_only(labels.classes),
+        LanguageModel(checkpoint.pinned, checkpoint.version, embeddings.readout),
+        encoder.arrays() | stored._asdict() | judge.arrays(),
+        calibrate(trials, log_odds, len(junk) - n_probed, good_turing_share(labels)),
+    )
+
+
+def hold_out(labels: Labels) -> list[list[int]]:
+    """Groups of rows that nothing is fitted on but the rankers, so that they score as new domains will."""
+    count = np.clip(HELD_OUT_SHARE * len(labels), min(FEWEST_HELD_OUT, len(labels) / 2), MOST_HELD_OUT)
+    groups = sibling_groups(labels.ids)
+    groups = [groups[at] for at in np.random.default_rng(SEED).permutation(len(groups))]
+    return groups[: np.searchsorted(np.cumsum(list(map(len, groups))), count)]
+
+
+def mean_vectors(domains: Domains, embeddings: Embeddings) -> Floats:
+    return np.array([vectors.mean(axis=0) for vectors in embeddings.residues(domains)])
+
+
+def fit_encoder(
+    domains: Domains,
+    means: Floats,
+    classes: Ints,
+    families: Ints,
+    is_fitted: Bools,
+    code_bytes: int,
+    embeddings: Embeddings,
+) -> Encoder:
+    embeddings.runner.progress("Fitting the projections", None)
+    rows = np.random.default_rng(SEED).permutation(np.flatnonzero(is_fitted))
+    pooled = PooledSpace.fit(means[rows], classes[rows], families[rows])
+    pairs = rows[_pairs_of_relatives(pooled(means[rows]), classes[rows], families[rows])]
+    vectors = embeddings.residues([domains[row] for row in pairs.ravel()], quietly=True)
+    relatives = [(one.astype(np.float16), next(vectors).astype(np.float16)) for one in vectors]
+    residues = fit_residue_space(relatives)
+    sample = embeddings.residues([domains[row] for row in rows[:CODED_DOMAINS]], quietly=True)
+    return Encoder(pooled, residues, Codebook.fit(np.vstack(list(map(residues, sample))), code_bytes))
+
+
+def _pairs_of_relatives(points: Floats, classes: Ints, families: Ints) -> Ints:
+    """Shape (pairs, 2): a row, and the nearest of its class, from another family if there is one."""
+    pairs = []
+    one_to_a_family = np.isin(np.arange(len(families)), np.unique(families, return_index=True)[1])
+    for row in np.argsort(~one_to_a_family, kind="stable"):
+        others = np.flatnonzero((classes == classes[row]) & (np.arange(len(classes)) != row))
+        if len(others) and len(pairs) < PAIRS_OF_RELATIVES:
+            nearness = points[others] @ points[row] - 2 * (families[others] == families[row])
+            pairs.append((row, others[nearness.argmax()]))
+    if not pairs:
+        raise PuntError("hardly any class has two references, so there is nothing to learn from")
+    return np.array(pairs)
+
+
+def store_vectors(domains: Domains, encoder: Encoder, embeddings: Embeddings) -> StoredVectors:
+    vectors, count = embeddings.residues(domains, quietly=True), -(-len(domains) // DOMAINS_AT_ONCE)
+    batches = (list(islice(vectors, DOMAINS_AT_ONCE)) for _ in range(count))
+    parts = each_in_threads(embeddings.runner, "Compressing the references", encoder.stored, batches, count)
+    return StoredVectors.joined(parts)
+
+
+def try_chains(
+    library: Library, labels: Labels, probe: Floats, junk: Domains, chains: Sequence[JoinedChain], embeddings: Embeddings
+) -> list[Trial]:
+    """The junk's trials come first."""
+    places, nothing = lookup(labels.ids, library.ids), np.empty(0, int)
+    tried = [JoinedChain(each.sequence, nothing, Cuts.plain(nothing, nothing)) for each in junk]
+    tried += [chain._replace(rows=places[chain.rows]) for chain in chains]
+    vectors = embeddings.residues([Domain("", chain.sequence) for chain in tried], quietly=True)
+
+    def search(numbered: tuple[int, Floats]) -> list[Trial]:
+        number, own_vectors = numbered
+        return trials_of(library, probe, number, tried[number], own_vectors)
+
+    found = each_in_threads(embeddings.runner, "Trying chains with known domains", search, enumerate(vectors), len(tried))
+    return [trial for some in found for trial in some]

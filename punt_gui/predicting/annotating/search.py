@@ -1,0 +1,81 @@
+"""Finding the references that align to a chain, and where."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from punt_gui.core.arrays import Floats, Ints, offsets
+from punt_gui.predicting.annotating.cuts import Cuts, best_apart
+from punt_gui.predicting.annotating.library import Library
+from punt_gui.predicting.annotating.tracing import Traces, trace_all
+from punt_gui.scorers.embedding.alignment import POWER
+
+WINDOWS = 22, 36, 56, 90, 140, 220  # In residue vectors.
+STEPS_TO_A_WINDOW = 3
+NAMED_BY_WINDOW, NAMED_BY_SITE = 4, 24
+MOST_OF_A_CLASS = 4  # Among the references that a stretch names.
+VECTORS_TO_A_SITE = 30
+SHORTEST_INSERTION = 20  # Vectors.
+
+
+class Hits(NamedTuple):
+    """Alignments, and the cut that each implies: it is extended by its reference's unaligned ends."""
+
+    traces: Traces
+    cuts: Cuts
+    strength: Floats  # The score, made comparable between references of different lengths.
+
+
+class ChainSearch:
+    """Windows of the chain name their nearest references, which are aligned. The best hits' cuts then name more."""
+
+    def __init__(self, library: Library, vectors: Floats) -> None:
+        self.library, self.length = library, len(vectors)
+        self._residues = library.encoder.codebook.arranged(library.encoder.residues(vectors))
+        self.running_sums = np.zeros((len(vectors) + 1, vectors.shape[1]), np.float32)
+        np.cumsum(vectors, axis=0, out=self.running_sums[1:])
+
+    def points(self, cuts: Cuts) -> Floats:
+        return self.library.encoder.pooled(cuts.means(self.running_sums))
+
+    def hits(self) -> Hits:
+        first = self._named_by(_windows(self.length), NAMED_BY_WINDOW)
+        hits = self._hits_of(self._aligned(first))
+        sites = best_apart(hits.cuts.likeness_to(hits.cuts) > 0.6, hits.strength)
+        sites = sites[: 1 + self.length // VECTORS_TO_A_SITE]
+        whole = Cuts.plain(np.array([0]), np.array([self.length]))
+        stretches = Cuts.joined([hits.cuts.take(sites), whole])
+        more = self._aligned(np.setdiff1d(self._named_by(stretches, NAMED_BY_SITE), first))
+        return self._hits_of(Traces(*map(np.append, hits.traces, more)))
+
+    def _named_by(self, stretches: Cuts, count: int) -> Ints:
+        cosines = self.library.cosines(self.points(stretches))
+        considered = min(cosines.shape[1], count if count <= MOST_OF_A_CLASS else 4 * count)
+        nearest = np.argpartition(cosines, -considered)[:, -considered:]
+        nearest = np.take_along_axis(nearest, np.argsort(-np.take_along_axis(cosines, nearest, 1)), 1)
+        classes = self.library.classes[nearest]
+        is_early = np.tril(classes[:, :, None] == classes[:, None]).sum(axis=2) <= MOST_OF_A_CLASS
+        named = np.unique(nearest[is_early & (is_early.cumsum(axis=1) <= count)])
+        return named[self.library.visible[named]]
+
+    def _aligned(self, references: Ints) -> Traces:
+        vectors = self.library.residue_vectors(references) if len(references) else self._residues[:0]
+        traces = trace_all(vectors @ self._residues.T, offsets(self.library.lengths[references]))
+        return traces._replace(reference=references[traces.reference])
+
+    def _hits_of(self, traces: Traces) -> Hits:
+        lengths = self.library.lengths[traces.reference]
+        start = (traces.start - traces.reference_start).clip(min=0)
+        stop = (traces.stop + lengths - traces.reference_stop).clip(max=self.length)
+        is_split = traces.gap_stop - traces.gap_start >= SHORTEST_INSERTION
+        cuts = Cuts(start, np.where(is_split, traces.gap_start, stop), np.where(is_split, traces.gap_stop, stop), stop)
+        return Hits(traces, cuts, traces.score / (lengths * cuts.sizes) ** POWER)
+
+
+def _windows(length: int) -> Cuts:
+    starts, sizes = [0], [length]
+    for size in (size for size in WINDOWS if size < length):
+        count = 1 + -(-(length - size) * STEPS_TO_A_WINDOW // size)
+        starts += np.linspace(0, length - size, count).astype(int).tolist()
+        sizes += [size] * count
+    return Cuts.plain(np.array(starts), np.add(starts, sizes))
