@@ -2,10 +2,15 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test lint api bench bundle clean
+.PHONY: run annotate test lint api bench bundle clean
 
 run: .venv/has-app
 	@$(BIN)/punt-gui $(STUDY)
+
+OUT ?= domains.tsv
+annotate: $(if $(FASTA),.venv/has-esm)
+	$(if $(FASTA),,$(error name the proteins, as in: make annotate FASTA=proteins.fa))
+	$(BIN)/punt annotate "$(FASTA)" -o "$(OUT)" $(if $(PACK),--with "$(PACK)")
 
 test: .venv/has-test
 	$(BIN)/python -m pytest -q $(TESTS)

@@ -19,6 +19,7 @@ BENCHMARKS = [
     "many_references",
     "one_query",
     "against_release",
+    "annotating",
     "best",
     "best_peers",
 ]

@@ -10,6 +10,17 @@ from punt_gui.core.version import __version__ as __version__
 
 # Each public name's module, under the headings of the API reference.
 _HOMES_BY_TOPIC = {
+    "Annotating": {
+        "annotate": "predicting.annotating.annotate",
+        "make_pack": "predicting.annotating.packing",
+        "add_to_pack": "predicting.annotating.packing",
+        "save_pack": "study.store.pack_file",
+        "load_pack": "study.store.pack_file",
+        "Annotations": "predicting.annotating.annotations",
+        "AnnotatedProtein": "predicting.annotating.domains",
+        "FoundDomain": "predicting.annotating.domains",
+        "Pack": "study.pack",
+    },
     "Studies": {
         "load_study": "study.store.bundled",
         "save_study": "study.store.study_file",
@@ -93,6 +104,12 @@ if TYPE_CHECKING:
     from punt_gui.models.new_domains import score_new as score_new
     from punt_gui.plotting.drawing import save_figure as save_figure
     from punt_gui.predicting.all_against_all import score_all as score_all
+    from punt_gui.predicting.annotating.annotate import annotate as annotate
+    from punt_gui.predicting.annotating.annotations import Annotations as Annotations
+    from punt_gui.predicting.annotating.domains import AnnotatedProtein as AnnotatedProtein
+    from punt_gui.predicting.annotating.domains import FoundDomain as FoundDomain
+    from punt_gui.predicting.annotating.packing import add_to_pack as add_to_pack
+    from punt_gui.predicting.annotating.packing import make_pack as make_pack
     from punt_gui.predicting.apply import apply_policy as apply_policy
     from punt_gui.predicting.estimator import PuntingClassifier as PuntingClassifier
     from punt_gui.predicting.predictions import Predictions as Predictions
@@ -103,10 +120,13 @@ if TYPE_CHECKING:
     from punt_gui.study.labels import Labels as Labels
     from punt_gui.study.outcome import Outcome as Outcome
     from punt_gui.study.outcome import evaluate as evaluate
+    from punt_gui.study.pack import Pack as Pack
     from punt_gui.study.policy import Policy as Policy
     from punt_gui.study.settings import Override as Override
     from punt_gui.study.settings import Settings as Settings
     from punt_gui.study.store.bundled import load_study as load_study
+    from punt_gui.study.store.pack_file import load_pack as load_pack
+    from punt_gui.study.store.pack_file import save_pack as save_pack
     from punt_gui.study.store.policy_file import export_cutoffs as export_cutoffs
     from punt_gui.study.store.policy_file import load_policy as load_policy
     from punt_gui.study.store.policy_file import save_policy as save_policy

@@ -4,10 +4,14 @@ import argparse
 from dataclasses import fields
 from pathlib import Path
 
-from punt_gui.cli.building import add_input_arguments, add_run_arguments, open_runner
-from punt_gui.cli.options import add_original_labels
+from punt_gui.cli.building import (
+    add_input_arguments,
+    add_label_arguments,
+    add_run_arguments,
+    label_options,
+    open_runner,
+)
 from punt_gui.cli.terminal import note
-from punt_gui.formats.options import LabelOptions
 from punt_gui.models.recipe import RECIPES, Recipe
 from punt_gui.scorers.embedding.checkpoint import MEDIUM
 from punt_gui.scorers.registry import NONE, PAIRWISE, SCORERS
@@ -18,14 +22,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_input_arguments(parser)
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="X.punt", help="the study to write")
 
-    group = parser.add_argument_group("labels")
-    group.add_argument(
-        "--labels", metavar="FILE", help="a table or list of classes, or a study (default: SCOP codes in the headers)"
-    )
-    for option in LabelOptions.offered():
-        flag = f"--{option.name.replace('_', '-')}"
-        group.add_argument(flag, choices=option.choices or None, metavar=option.kind or None, help=option.help)
-    add_original_labels(group)
+    group = add_label_arguments(parser)
     group.add_argument("--seed", type=int, default=0, metavar="N", help="of the split and the cross-validation")
     group.add_argument("--open-set", action="store_true", help="let a small class go to test whole")
     group.add_argument("--keep-automatic", action="store_true", help="keep SCOPe's .0 families")
@@ -72,14 +69,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     from punt_gui.models.build import build_file, summary
 
-    label_options = {option.name: getattr(args, option.name) for option in LabelOptions.offered()}
     with open_runner(args) as runner:
         study = build_file(
             args.output,
             args.sequences,
             args.labels,
             structures=args.structures,
-            label_options=LabelOptions(prefix="--", **label_options),
+            label_options=label_options(args),
             original_labels=args.original_labels,
             title=args.title,
             credit=args.credit,

@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from punt_gui.cli.options import add_original_labels
 from punt_gui.cli.terminal import note, terminal_progress
 from punt_gui.core.progress import Progress
+from punt_gui.formats.options import LabelOptions
 
 if TYPE_CHECKING:
     from punt_gui.compute.runner import Runner
@@ -27,14 +29,31 @@ def add_input_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_run_arguments(parser: argparse.ArgumentParser) -> None:
-    group = parser.add_argument_group("computing")
+def add_label_arguments(parser: argparse.ArgumentParser) -> "argparse._ArgumentGroup":
+    group = parser.add_argument_group("labels")
     group.add_argument(
-        "--profile-db",
-        type=Path,
-        metavar="DB",
-        help="a FASTA file or BLAST database for PSI-BLAST to build profiles on",
+        "--labels", metavar="FILE", help="a table or list of classes, or a study (default: SCOP codes in the headers)"
     )
+    for option in LabelOptions.offered():
+        flag = f"--{option.name.replace('_', '-')}"
+        group.add_argument(flag, choices=option.choices or None, metavar=option.kind or None, help=option.help)
+    add_original_labels(group)
+    return group
+
+
+def label_options(args: argparse.Namespace) -> LabelOptions:
+    return LabelOptions(prefix="--", **{option.name: getattr(args, option.name) for option in LabelOptions.offered()})
+
+
+def add_run_arguments(parser: argparse.ArgumentParser, profiles: bool = True) -> None:
+    group = parser.add_argument_group("computing")
+    if profiles:
+        group.add_argument(
+            "--profile-db",
+            type=Path,
+            metavar="DB",
+            help="a FASTA file or BLAST database for PSI-BLAST to build profiles on",
+        )
     group.add_argument("--jobs", type=int, metavar="N", help="cores to use (default: all)")
     group.add_argument(
         "--cache", type=Path, metavar="FOLDER", help="where finished blocks are kept (default: your cache)"

@@ -14,6 +14,8 @@ from punt_gui.core.version import __version__
 
 # Name: (module with `add_arguments(parser)` and `run(args)`, summary). Only the chosen module is imported.
 COMMANDS = {
+    "annotate": ("annotate", "find and classify the domains of whole proteins"),
+    "pack": ("pack", "make a ready reference for annotating, or add domains to one"),
     "import": ("import_", "make a study from score and label files"),
     "info": ("info", "describe a study, or list the bundled ones"),
     "names": ("names", "give the classes of a study or a policy their names, or list them"),

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from punt_gui.compute.cache import key_of, pack as packed
+from punt_gui.compute.cache import key_of
+from punt_gui.compute.cache import pack as packed
 from punt_gui.compute.runner import Block, Runner
 from punt_gui.core.arrays import Arrays, Floats
 from punt_gui.core.logistic import sigmoid

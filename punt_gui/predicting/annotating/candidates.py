@@ -72,7 +72,9 @@ def _agreed_cuts(hits: Hits, leaders: Ints, support: Floats) -> Cuts:
     """The mean ends of a candidate's strongest hits. A split one keeps its best hit's cut."""
     own = hits.cuts.take(leaders)
     weights = (support / hits.strength[leaders, None] - CLOSE_TO_THE_BEST).clip(min=0)
-    start, stop = (np.rint(weights @ ends / weights.sum(axis=1)).astype(int) for ends in (hits.cuts.start, hits.cuts.stop))
+    start, stop = (
+        np.rint(weights @ ends / weights.sum(axis=1)).astype(int) for ends in (hits.cuts.start, hits.cuts.stop)
+    )
     is_split = own.gap_stop > own.gap_start
     return Cuts(*(np.where(is_split, *ends) for ends in zip(own, Cuts.plain(start, stop), strict=True)))
 

@@ -31,7 +31,9 @@ class DomainJudge(NamedTuple):
     def arrays(self) -> Arrays:
         arrays = {"probe": self.probe}
         for stage, rankers in (("first", self.first), ("second", self.second)):
-            arrays |= {f"{stage}_{part}": np.array([getattr(each, part) for each in rankers]) for part in Ranker._fields}
+            arrays |= {
+                f"{stage}_{part}": np.array([getattr(each, part) for each in rankers]) for part in Ranker._fields
+            }
         return arrays
 
     @classmethod

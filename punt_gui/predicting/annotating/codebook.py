@@ -1,4 +1,4 @@
-"""Product quantisation (Jégou et al. 2011): a vector is cut into parts, and each is stored as the number of a centre."""
+"""Product quantisation (Jégou et al. 2011): a vector is cut into parts, each stored as a centre's number."""
 
 from typing import NamedTuple
 
@@ -40,7 +40,9 @@ class Codebook(NamedTuple):
 
     def decoded(self, codes: np.ndarray) -> Floats:
         n_parts, n_centres, width = self.centres.shape
-        return self.centres.reshape(-1, width).take(codes + n_centres * np.arange(n_parts), axis=0).reshape(len(codes), -1)
+        return (
+            self.centres.reshape(-1, width).take(codes + n_centres * np.arange(n_parts), axis=0).reshape(len(codes), -1)
+        )
 
     def arranged(self, vectors: Floats) -> Floats:
         """In the form whose products with decoded vectors are cosines."""

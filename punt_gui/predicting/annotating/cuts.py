@@ -9,7 +9,7 @@ from punt_gui.core.arrays import Floats, Ints
 
 
 class Cuts(NamedTuple):
-    """Each runs from `start` to `stop`, less the insertion between its gap's two ends. Those are equal if it has none."""
+    """Each runs from `start` to `stop`, less an insertion. With none, both ends of the gap are `stop`."""
 
     start: Ints
     gap_start: Ints

@@ -1,7 +1,6 @@
 """The steps that make a pack: hold some references out, fit the encoder on the rest, and try it on those."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
@@ -128,7 +127,12 @@ def store_vectors(domains: Domains, encoder: Encoder, embeddings: Embeddings) ->
 
 
 def try_chains(
-    library: Library, labels: Labels, probe: Floats, junk: Domains, chains: Sequence[JoinedChain], embeddings: Embeddings
+    library: Library,
+    labels: Labels,
+    probe: Floats,
+    junk: Domains,
+    chains: Sequence[JoinedChain],
+    embeddings: Embeddings,
 ) -> list[Trial]:
     """The junk's trials come first."""
     places, nothing = lookup(labels.ids, library.ids), np.empty(0, int)
@@ -140,5 +144,7 @@ def try_chains(
         number, own_vectors = numbered
         return trials_of(library, probe, number, tried[number], own_vectors)
 
-    found = each_in_threads(embeddings.runner, "Trying chains with known domains", search, enumerate(vectors), len(tried))
+    found = each_in_threads(
+        embeddings.runner, "Trying chains with known domains", search, enumerate(vectors), len(tried)
+    )
     return [trial for some in found for trial in some]

@@ -43,7 +43,9 @@ def read_proteins(source: str | Path | Mapping[str, str], progress: Progress, no
 
 def _of_structures(chains: list[WholeChain], note: Note) -> list[QueryProtein]:
     if n_predicted := sum(chain.plddt is not None for chain in chains):
-        note(f"{n_predicted:,} of {len(chains):,} chains are predictions; residues under pLDDT {CONFIDENT} are left out")
+        note(
+            f"{n_predicted:,} of {len(chains):,} chains are predictions; residues under pLDDT {CONFIDENT} are left out"
+        )
     return [QueryProtein(each.id, standard_letters(each.sequence), each.numbers, _unsure(each)) for each in chains]
 
 
@@ -52,5 +54,7 @@ def _unsure(chain: WholeChain) -> tuple[Segment, ...]:
         return ()
     stretches = segments_of(chain.plddt < CONFIDENT)
     return tuple(
-        each for each in stretches if each.length >= SHORTEST_LEFT_OUT or each.start == 1 or each.end == len(chain.plddt)
+        each
+        for each in stretches
+        if each.length >= SHORTEST_LEFT_OUT or each.start == 1 or each.end == len(chain.plddt)
     )

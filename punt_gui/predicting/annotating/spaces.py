@@ -9,7 +9,7 @@ from scipy.linalg import eigh
 from punt_gui.core.arrays import Floats, Ints
 from punt_gui.models.fusion.projection import DIMENSIONS, Basis, fit_projection
 from punt_gui.predicting.annotating.tracing import aligned_pairs
-from punt_gui.scorers.embedding.embeddings import unit
+from punt_gui.scorers.vectors import unit
 
 POOLED_DIMENSIONS, RESIDUE_DIMENSIONS = 384, 128
 FIRST_DIMENSIONS, FIRST_WHITENING = 384, 0.35  # Of the basis in which relatives are first aligned.

@@ -29,7 +29,7 @@ class Traces(NamedTuple):
 
 
 def trace_all(cosines: Floats, starts: Ints) -> Traces:
-    """`cosines` has a column for each of the chain's vectors, and each reference's rows begin at its entry in `starts`."""
+    """`cosines` has a column for each of the chain's vectors, and the references' rows begin at `starts`."""
     scores, places = _trace_all(cosines, starts)
     reference, *others = places.T
     return Traces(reference, scores, *others)

@@ -22,7 +22,11 @@ from punt_gui.tuning.calibrating import CLOSE_RELATIVES, FEWEST_ROWS, JUNK_SHARE
 
 # What the library holds of the domain that a candidate lies on.
 FAMILY, CLASS, NOTHING, NO_DOMAIN = range(4)
-HARDER_SHARES = 0.2, 0.25, 0.55  # Of a chain's classes in its second trial: how many are left with each of the first three.
+HARDER_SHARES = (
+    0.2,
+    0.25,
+    0.55,
+)  # Of a chain's classes in its second trial: how many are left with each of the first three.
 HARDER_WEIGHT = 0.4
 RIGHT_LIKENESS = 0.5  # A right cut shares this much of their union with the true one.
 LEAST_PROBABILITY = 0.15  # Of a domain that is reported, at any target.
@@ -71,7 +75,9 @@ def _hidings(library: Library, rows: Ints, seed: int) -> Iterator[tuple[float, B
 def fit_judge(trials: Sequence[Trial], probe: Floats, runner: Runner) -> tuple[DomainJudge, list[Floats]]:
     """The judge, and each trial's log-odds from rankers that never saw its chain."""
     if sum(trial.right.any() for trial in trials) < FOLDS * FEWEST_ROWS:
-        raise PuntError("too few references can be recognised from the others of their class; a pack needs more of each")
+        raise PuntError(
+            "too few references can be recognised from the others of their class; a pack needs more of each"
+        )
     sizes = [len(trial.right) for trial in trials]
     folds = np.repeat([trial.chain % FOLDS for trial in trials], sizes)
     weights = np.repeat([trial.weight for trial in trials], sizes)

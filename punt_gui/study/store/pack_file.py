@@ -1,6 +1,5 @@
 """The `.pack` file. docs/file-formats.md describes it."""
 
-
 from dataclasses import asdict
 from pathlib import Path
 
@@ -67,9 +66,11 @@ def load_pack(path: str | Path | None = None) -> Pack:
     -------
     Pack
     """
-    making = command("pack", "make_pack")
+    making, naming = command("pack", "make_pack"), argument("pack", flag="--with")
     if (path := path or bundled_pack()) is None:
-        raise PuntError(f"this copy of Punt has no bundled pack. Make one with {making}; {argument('pack')} names it.")
+        raise PuntError(
+            f"this copy of Punt has no bundled pack. Make one with {making}, and give it as {naming}."
+        )
     try:
         kind = kind_of(head_of(Path(path)))
     except OSError as error:

@@ -1,0 +1,32 @@
+"""Made-up superfamilies, and proteins joined from new members of them."""
+
+import numpy as np
+
+LETTERS = np.array(list("ACDEFGHIKLMNPQRSTVWY"))
+CODES = [f"{'ab'[number % 2]}.{number // 4 + 1}.{number % 4 + 1}" for number in range(24)]
+
+
+def mutated(sequence, share, random):
+    return "".join(np.where(random.random(len(sequence)) < share, random.choice(LETTERS, len(sequence)), list(sequence)))
+
+
+def ancestor(code):
+    random = np.random.default_rng(list(code.encode()))
+    return "".join(random.choice(LETTERS, random.integers(50, 72)))
+
+
+def member(code, family=1, seed=1000):
+    """The references have the seeds 0 to 3, in families 1 and 2."""
+    founder = mutated(ancestor(code), 0.15, np.random.default_rng([family, *code.encode()]))
+    return mutated(founder, 0.15, np.random.default_rng([seed, family, *code.encode()]))
+
+
+def write_references(path, codes=CODES):
+    records = (
+        f">{code}-{family}{'wxyz'[seed]} {code}.{family}\n{member(code, family, seed)}\n"
+        for code in codes
+        for family in (1, 2)
+        for seed in range(4)
+    )
+    path.write_text("".join(records))
+    return path
