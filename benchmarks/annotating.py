@@ -72,14 +72,19 @@ def chains_and_truth(chains: str, count: int, skip: int) -> tuple[dict[str, str]
 def pack_without(truth: list[dict[str, str]], model: str, code_bytes: int, runner: punt_gui.Runner) -> Pack:
     hidden = {domain["domain"] for domain in [*truth, *read_table(CHAINS / "test.tsv")]}
     with tempfile.TemporaryDirectory() as folder:
-        references = write_fasta(Path(folder, "scop40.fa"), (each for each in read_fasta(SCOP40) if each.id not in hidden))
+        references = write_fasta(
+            Path(folder, "scop40.fa"), (each for each in read_fasta(SCOP40) if each.id not in hidden)
+        )
         return punt_gui.make_pack(references, esm_model=MODELS.get(model, model), code_bytes=code_bytes, runner=runner)
 
 
 def judged(annotations: Annotations, truth: list[dict[str, str]]) -> tuple[np.ndarray, np.ndarray]:
     """Each candidate's q-value and whether the chains' own rule counts it as right, the likeliest first."""
     answers = [
-        {"id": protein.id, **{name: getattr(each, name) for name in ("start", "end", "predicted", "probability", "q_value")}}
+        {
+            "id": protein.id,
+            **{name: getattr(each, name) for name in ("start", "end", "predicted", "probability", "q_value")},
+        }
         for protein in annotations.proteins
         for each in protein.candidates
     ]
@@ -102,7 +107,10 @@ def accuracy(
         annotations = punt_gui.annotate(sequences, pack=pack_without(truth, model, code_bytes, runner), runner=runner)
     if output:
         annotations.save(output)
-    (q_values, right), what = judged(annotations, truth), f"{model}, {code_bytes} bytes, {len(sequences)} {chains} chains"
+    (q_values, right), what = (
+        judged(annotations, truth),
+        f"{model}, {code_bytes} bytes, {len(sequences)} {chains} chains",
+    )
     for target in TARGETS:
         given, goal = right[q_values <= target], 80 if target == TARGETS[0] else None
         yield Row(f"{what}: domains found at a target of {target:.0%}", 100 * given.sum() / len(truth), "%", None, goal)
@@ -148,16 +156,24 @@ def proteome(
     with tempfile.TemporaryDirectory() as name:
         proteins, table = write_fasta(Path(name, "proteins.fa"), records), Path(name, "domains.tsv")
         options = [*(["--with", pack] if pack else []), *(["--jobs", jobs] if jobs else []), "--device", "cpu"]
-        own, megabytes = processor_seconds(PUNT, "annotate", proteins, "-o", table, "--cache", Path(name, "c"), *options)
+        own, megabytes = processor_seconds(
+            PUNT, "annotate", proteins, "-o", table, "--cache", Path(name, "c"), *options
+        )
         yield Row(f"Punt on {len(records):,} proteins of E. coli: processor time", own, "s")
         yield Row("Punt: memory", megabytes, "MB", at_most=4000)
-        segments = [(row["id"], part) for row in read_table(table) if row["predicted"] for part in row["segments"].split("_")]
+        segments = [
+            (row["id"], part) for row in read_table(table) if row["predicted"] for part in row["segments"].split("_")
+        ]
         yield from shares_covered("Punt", records, ((id, *map(int, part.split("-"))) for id, part in segments))
         if not shutil.which("phmmer"):
             return
-        database = write_fasta(Path(name, "references.fa"), (each for each in read_fasta(references) if each.id in packed))
+        database = write_fasta(
+            Path(name, "references.fa"), (each for each in read_fasta(references) if each.id in packed)
+        )
         hits = Path(name, "hits.txt")
-        peer, _ = processor_seconds("phmmer", "--cpu", 0, "--noali", "-o", "/dev/null", "--domtblout", hits, proteins, database)
+        peer, _ = processor_seconds(
+            "phmmer", "--cpu", 0, "--noali", "-o", "/dev/null", "--domtblout", hits, proteins, database
+        )
         yield Row("phmmer: processor time", peer, "s")
         yield Row("Punt against phmmer", own / peer, "times", at_most=5)
         rows = [line.split() for line in hits.read_text().splitlines() if not line.startswith("#")]

@@ -83,3 +83,32 @@ def mirror(private_home, monkeypatch):
         monkeypatch.setenv("no_proxy", "127.0.0.1")
         monkeypatch.setattr("punt_gui.importing.fetching.download._PAUSES", (0, 0))
         yield server
+
+
+@pytest.fixture(scope="session")
+def model():
+    """The smallest ESM-2."""
+    from punt_gui.core.errors import PuntError
+    from punt_gui.scorers.embedding import checkpoint
+
+    if not checkpoint.installed():
+        pytest.skip("needs the esm extra")
+    try:
+        checkpoint.find_checkpoint(checkpoint.SMALLEST)
+    except PuntError as refusal:
+        # CI has the hub within reach, and a skip there would leave the language model untested in silence.
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(refusal))
+    return checkpoint.SMALLEST
+
+
+@pytest.fixture(scope="session")
+def tiny_pack(model, tmp_path_factory):
+    """The file of a pack of the superfamilies in `tests.packs`."""
+    import punt_gui
+    from tests.packs import write_references
+
+    folder = tmp_path_factory.mktemp("pack")
+    with punt_gui.Runner(cache=folder / "cache") as runner:
+        pack = punt_gui.make_pack(write_references(folder / "references.fa"), esm_model=model, runner=runner)
+    punt_gui.save_pack(pack, folder / "tiny.pack")
+    return folder / "tiny.pack"

@@ -7,7 +7,9 @@ CODES = [f"{'ab'[number % 2]}.{number // 4 + 1}.{number % 4 + 1}" for number in 
 
 
 def mutated(sequence, share, random):
-    return "".join(np.where(random.random(len(sequence)) < share, random.choice(LETTERS, len(sequence)), list(sequence)))
+    return "".join(
+        np.where(random.random(len(sequence)) < share, random.choice(LETTERS, len(sequence)), list(sequence))
+    )
 
 
 def ancestor(code):

@@ -59,7 +59,8 @@ class Annotator:
         owners = np.full(len(vectors), -1)
         owners[searched] = chosen.owners
         owners = np.where(is_kept, owners.repeat(STRIDE)[:length], -1)
-        is_ordinary, kept, rows = ~low_complexity(protein.sequence), [], []
+        is_ordinary, rows = ~low_complexity(protein.sequence), []
+        kept: list[int] = []
         for domain in range(len(chosen.references)):
             inside = _without_tags(owners == domain, is_ordinary)
             segments = [each for each in segments_of(inside) if each.length >= SHORTEST_SEGMENT]

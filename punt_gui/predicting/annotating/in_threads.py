@@ -8,7 +8,8 @@ from threadpoolctl import threadpool_limits
 
 from punt_gui.compute.runner import Block, Runner
 
-Item, Found = TypeVar("Item"), TypeVar("Found")
+Item = TypeVar("Item")
+Found = TypeVar("Found")
 
 
 def compute_in_threads(

@@ -54,7 +54,8 @@ def join_chains(groups: list[list[int]], sequences: Sequence[str], classes: Ints
             row, host = parts[0]
             place = int(len(host) * random.uniform(0.25, 0.75))
             parts = [(row, host[:place]), *parts[1:], (row, host[place:])]
-        sequence, ends = disorder(tail), defaultdict(list)
+        sequence = disorder(tail)
+        ends: dict[int, list[int]] = defaultdict(list)
         for at, (row, part) in enumerate(parts):
             sequence += disorder(linker) if at else ""
             ends[row] += [len(sequence), len(sequence) + len(part)]

@@ -102,12 +102,12 @@ def fit_encoder(
     relatives = [(one.astype(np.float16), next(vectors).astype(np.float16)) for one in vectors]
     residues = fit_residue_space(relatives)
     sample = embeddings.residues([domains[row] for row in rows[:CODED_DOMAINS]], quietly=True)
-    return Encoder(pooled, residues, Codebook.fit(np.vstack(list(map(residues, sample))), code_bytes))
+    return Encoder(pooled, residues, Codebook.fit(np.vstack([residues(each) for each in sample]), code_bytes))
 
 
 def _pairs_of_relatives(points: Floats, classes: Ints, families: Ints) -> Ints:
     """Shape (pairs, 2): a row, and the nearest of its class, from another family if there is one."""
-    pairs = []
+    pairs: list[tuple[int, int]] = []
     one_to_a_family = np.isin(np.arange(len(families)), np.unique(families, return_index=True)[1])
     for row in np.argsort(~one_to_a_family, kind="stable"):
         others = np.flatnonzero((classes == classes[row]) & (np.arange(len(classes)) != row))

@@ -179,6 +179,6 @@ def _of_study(study: Study, options: LabelOptions, progress: Progress) -> Labell
         )
     if options.names:
         labels = replace(labels, tree=with_names(labels.tree, set(labels.classes), options.names, progress))
-    model = study.model and next(filter(None, map(study.model.language_model_of, study.scorers)), None)
+    model = next(filter(None, map(study.model.language_model_of, study.scorers)), None) if study.model else None
     domains = [Domain(name, standard_letters(study.sequences[name])) for name in labels.ids]
     return LabelledReferences(domains, labels, study.title or "a study", model)

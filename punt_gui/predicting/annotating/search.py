@@ -46,7 +46,7 @@ class ChainSearch:
         whole = Cuts.plain(np.array([0]), np.array([self.length]))
         stretches = Cuts.joined([hits.cuts.take(sites), whole])
         more = self._aligned(np.setdiff1d(self._named_by(stretches, NAMED_BY_SITE), first))
-        return self._hits_of(Traces(*map(np.append, hits.traces, more)))
+        return self._hits_of(Traces._make(map(np.append, hits.traces, more)))
 
     def _named_by(self, stretches: Cuts, count: int) -> Ints:
         cosines = self.library.cosines(self.points(stretches))

@@ -42,7 +42,7 @@ def fit_residue_space(relatives: Sequence[tuple[Floats, Floats]]) -> Basis:
     first = Basis.fit(sample, FIRST_DIMENSIONS, FIRST_WHITENING)
     spread, agreement = np.zeros((2, first.axes.shape[1], first.axes.shape[1]))
     for pair in relatives:
-        one, other = map(first, pair)
+        one, other = (first(each) for each in pair)
         _, rows, columns = aligned_pairs(one @ other.T, 0, len(other))
         one, other = one[rows], other[columns]
         spread += one.T @ one + other.T @ other

@@ -74,13 +74,15 @@ def aligned_pairs(cosines: np.ndarray, left: int, right: int) -> tuple[float, np
         if best < table[i, j] - 1e-4:
             best = -np.inf
             for k in range(i):
-                if (value := table[k, j] - OPEN - EXTEND * (i - k - 1)) > best:
+                value = table[k, j] - OPEN - EXTEND * (i - k - 1)
+                if value > best:
                     best, from_i, from_j = value, k, j
             for k in range(j):
-                if (value := table[i, k] - min(JUMP, OPEN + EXTEND * (j - k - 1))) > best:
+                value = table[i, k] - min(JUMP, OPEN + EXTEND * (j - k - 1))
+                if value > best:
                     best, from_i, from_j = value, i, k
         else:
-            pairs[:, count] = i - 1, left + j - 1
+            pairs[0, count], pairs[1, count] = i - 1, left + j - 1
             count += 1
         i, j = from_i, from_j
     return score, pairs[0, :count][::-1], pairs[1, :count][::-1]

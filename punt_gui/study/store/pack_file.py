@@ -68,9 +68,7 @@ def load_pack(path: str | Path | None = None) -> Pack:
     """
     making, naming = command("pack", "make_pack"), argument("pack", flag="--with")
     if (path := path or bundled_pack()) is None:
-        raise PuntError(
-            f"this copy of Punt has no bundled pack. Make one with {making}, and give it as {naming}."
-        )
+        raise PuntError(f"this copy of Punt has no bundled pack. Make one with {making}, and give it as {naming}.")
     try:
         kind = kind_of(head_of(Path(path)))
     except OSError as error:
