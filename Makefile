@@ -2,7 +2,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run annotate test lint api bench bundle clean
+.PHONY: run annotate test lint api pictures bench bundle clean
 
 run: .venv/has-app
 	@$(BIN)/punt-gui $(STUDY)
@@ -23,6 +23,9 @@ lint: .venv/has-lint
 
 api: .venv/has-app
 	$(BIN)/python packaging/api_reference.py
+
+pictures: .venv/has-app
+	xvfb-run --auto-servernum --server-args="-screen 0 1920x1080x24" $(BIN)/python packaging/pictures.py
 
 bench: .venv/has-test .venv-peers/ready
 	$(BIN)/python -m benchmarks $(NAMES)

@@ -13,7 +13,7 @@ from punt_gui.plotting.figure import FAINT, INK, Ruler, Ticks
 
 _GRID_OPACITY = 22  # Of 255.
 _OVERHANG = 60
-_LINES_A_TICK = {"bottom": 6.0, "left": 3.2}  # The room between ticks, in heights of a line of text.
+_LINES_A_TICK = {"bottom": 6.0, "left": 2.4}  # The room between ticks, in heights of a line of text.
 
 
 class RulerAxis(pg.AxisItem):

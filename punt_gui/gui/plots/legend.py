@@ -69,7 +69,7 @@ class Legend(pg.LegendItem):
 
 def _columns_that_fit(widths: list[int], room: float) -> int:
     def total(columns: int) -> int:
-        return sum(max(widths[at::columns]) for at in range(columns))
+        return sum(max(widths[at::columns]) + TIGHT for at in range(columns))
 
     return next((columns for columns in range(len(widths), 1, -1) if total(columns) <= room), 1)
 

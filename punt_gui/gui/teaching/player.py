@@ -3,22 +3,19 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QTimer
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QWidget
 
-from punt_gui.core.progress import Progress
 from punt_gui.gui.controller import Controller
+from punt_gui.gui.teaching.animation import FRAME_MS, frame_of, write_gif
 from punt_gui.gui.views.shared_controls import SettingSlider
 from punt_gui.gui.widgets.buttons import ComboBox, push_button
 from punt_gui.gui.widgets.files import ask_to_save
 from punt_gui.gui.widgets.layout import row
 from punt_gui.study.store.file_kinds import FileKind
-from punt_gui.study.store.output import atomic_write
 
 FRAMES = 50
-FRAME_MS = 80
-_WIDEST = 1400  # Pixels of a saved frame.
 
 
 class Player(QWidget):
@@ -74,9 +71,7 @@ class Player(QWidget):
         if self._controller.engine.busy:
             return
         if self._path and self._at:
-            frame = self.window().grab().toImage()
-            frame = frame.scaledToWidth(min(frame.width(), _WIDEST), Qt.TransformationMode.SmoothTransformation)
-            self._frames.append(frame.convertToFormat(QImage.Format.Format_RGB888))
+            self._frames.append(frame_of(self.window()))
         if self._at > FRAMES:
             if path := self._path:
                 frames = self._frames
@@ -87,16 +82,3 @@ class Player(QWidget):
         self._controller.session.swept = slider.changes(slider.value_at(self._at / FRAMES))
         self._controller.refresh()
         self._at += 1
-
-
-def write_gif(frames: list[QImage], path: Path, progress: Progress) -> None:
-    from PIL import Image
-
-    pictures: list[Image.Image] = []
-    for frame in frames:
-        progress("Saving the animation", len(pictures) / len(frames))
-        size = frame.width(), frame.height()
-        picture = Image.frombytes("RGB", size, bytes(frame.constBits()), "raw", "RGB", frame.bytesPerLine())
-        pictures.append(picture.quantize(method=Image.Quantize.FASTOCTREE))
-    with atomic_write(path) as file:
-        pictures[0].save(file, "GIF", save_all=True, append_images=pictures[1:], duration=FRAME_MS, loop=0)

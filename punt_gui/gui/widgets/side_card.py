@@ -7,7 +7,7 @@ from punt_gui.gui.theme import PAD, TIGHT
 from punt_gui.gui.widgets.layout import column, group
 from punt_gui.gui.widgets.text import plain_label
 
-_LETTERS = 32  # Its least width.
+_LETTERS = 34  # Its least width.
 
 
 def section(title: str, *parts: QWidget | QLayout) -> QLayout:

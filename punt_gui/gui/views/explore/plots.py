@@ -21,8 +21,8 @@ from punt_gui.inspection.selection import Selection
 from punt_gui.plotting.figure import Figure
 from punt_gui.session.session import Snapshot
 
-_LINES_A_STAGE, _LINES_A_HEADER = 4.8, 3.0  # The flow's height, in lines of text.
-_WIDE_LINES = 58  # From this width, in heights of a line, the lesser plots stand beside the error plot.
+_LINES_A_STAGE, _LINES_A_HEADER = 4.6, 2.8  # The flow's height, in lines of text.
+_WIDE_LETTERS = 112  # From this width, the lesser plots stand beside the error plot.
 
 
 class PlotsPanel(Panel):
@@ -101,7 +101,7 @@ class PlotsPanel(Panel):
     def _arrange(self, side: str, flow_stages: int) -> None:
         line = self.fontMetrics().height()
         flow_height = min(line * (_LINES_A_HEADER + _LINES_A_STAGE * flow_stages), 0.6 * self.height())
-        wide = self.width() >= _WIDE_LINES * line
+        wide = self.width() >= _WIDE_LETTERS * self.fontMetrics().horizontalAdvance("n")
         if not flow_stages:
             self.board.place({"error": Cell(0, 0)})
         elif side and wide:
