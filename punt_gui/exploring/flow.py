@@ -4,11 +4,13 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from punt_gui.plotting.figure import FAINT, RIGHT, UNANSWERED, WRONG, Figure, Ruler, Series, Text, bar
+from punt_gui.plotting.table import shortened
 from punt_gui.study.outcome import Outcome
 from punt_gui.study.scorer_names import scorer_title
 
 _BAR_TOP, _BAR_BOTTOM = 0.30, 0.58  # Down from the top of a stage's strip, which is 1 high.
 _COUNT_PLACES = {"right": 0.0, "wrong": 0.42, "punted": 1.0}  # Across the plot.
+_LONGEST_NAME = 24
 _COLOURS = {"right": RIGHT, "wrong": WRONG, "punted": UNANSWERED}
 
 
@@ -43,7 +45,11 @@ def flow_plot(outcome: Outcome) -> Figure:
     texts: list[Text] = []
     numbers: list[Sequence[object]] = [("stage", "asked", "right", "wrong", "punted")]
     for place, (scorer, flow) in enumerate(zip(outcome.stages, outcome.decisions.flow, strict=True)):
-        texts.append(Text(0, -place - _BAR_TOP + 0.03, f"{sum(flow):,} go to the {scorer_title(scorer)}"))
+        texts.append(
+            Text(
+                0, -place - _BAR_TOP + 0.03, f"{sum(flow):,} go to the {shortened(scorer_title(scorer), _LONGEST_NAME)}"
+            )
+        )
         numbers.append((scorer_title(scorer), sum(flow), *flow))
     for part in _parts(outcome):
         colour, across = _COLOURS[part.fate], _COUNT_PLACES[part.fate]

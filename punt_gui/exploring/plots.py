@@ -170,5 +170,12 @@ def share_plot(
 def _share_points(curve: Curve, among: tuple[Direction, ...]) -> Series:
     colour = method_look(curve.direction, among)[0]
     return Series(
-        method_name(curve.direction), curve.coverage, curve.share, colour, "points", opacity=0.7, extra=_extra(curve)
+        method_name(curve.direction),
+        curve.coverage,
+        curve.share,
+        colour,
+        "points",
+        width=2.5,
+        opacity=0.8,
+        extra=_extra(curve),
     )

@@ -6,9 +6,10 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from punt_gui.gui.controller import Controller
-from punt_gui.gui.widgets.buttons import ComboBox, icon_button, shortened
+from punt_gui.gui.widgets.buttons import ComboBox, icon_button
 from punt_gui.gui.widgets.layout import row
 from punt_gui.gui.widgets.text import as_tip, plain_label
+from punt_gui.plotting.table import shortened
 from punt_gui.study.store.bundled import bundled_studies
 
 _LONGEST_NAME = 28

@@ -12,6 +12,7 @@ from punt_gui.gui.theme import GAP, TIGHT, colour_of
 from punt_gui.plotting.figure import FAINT, INK, Ruler, Ticks
 
 _GRID_OPACITY = 22  # Of 255.
+_MOST_TICKS = 9
 _OVERHANG = 60
 _LINES_A_TICK = {"bottom": 6.0, "left": 2.4}  # The room between ticks, in heights of a line of text.
 
@@ -70,7 +71,9 @@ class RulerAxis(pg.AxisItem):
         """Set the ticks for the part in view, which runs from `low` to `high` over `length` pixels."""
         ruler, room = self._ruler, _LINES_A_TICK[self.orientation] * self._metrics.height()
         in_view = replace(ruler, low=ruler.value(low), high=ruler.value(high))
-        marks = sorted((float(in_view.place(at)), text) for at, text in in_view.marks(max(2, int(length / room))))
+        marks = sorted(
+            (float(in_view.place(at)), text) for at, text in in_view.marks(min(max(2, int(length / room)), _MOST_TICKS))
+        )
         self.resizeEvent()
         self.setTicks([self._apart(marks, length / (high - low or 1))])
 

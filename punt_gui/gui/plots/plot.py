@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 import pyqtgraph as pg
-from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtCore import QPoint, QPointF, QRect, QRectF, QSizeF, Qt, Signal
 from PySide6.QtWidgets import QGraphicsView, QMenu, QToolButton, QWidget
 
 from punt_gui.compute.job_process import in_process
 from punt_gui.gui.plots.axis import RulerAxis
 from punt_gui.gui.plots.canvas import Canvas
-from punt_gui.gui.plots.legend import Legend, LegendEntry, legend_entries
+from punt_gui.gui.plots.legend import Legend, LegendEntry, fitting_entries, legend_entries
 from punt_gui.gui.theme import GAP, PAD, TIGHT
 from punt_gui.gui.widgets.buttons import icon_button, literal
 from punt_gui.gui.widgets.files import STAMP, Saver, ask_to_save
@@ -23,6 +23,7 @@ from punt_gui.session.jobs import picture_job
 _KINDS = "PNG picture (*.png);;SVG picture (*.svg);;PDF (*.pdf);;Its numbers (*.tsv)"
 _REACH = 14  # Pixels within which the pointer is on a point.
 _ZOOM_STEP = 2.0
+_LEGEND_SHARE = 0.3  # The most of a plot's height that its legend may take.
 
 
 class Plot(pg.GraphicsWidget):
@@ -74,7 +75,7 @@ class Plot(pg.GraphicsWidget):
         hidden = {
             each.name for each in figure.series if not self._chosen.get(each.name, each.name not in figure.hidden)
         }
-        same_frame = old and (old.x, old.y, self._entries) == (figure.x, figure.y, entries)
+        same_frame = old and (old.x, old.y, self._entries, self._hidden) == (figure.x, figure.y, entries, hidden)
         if not old or (old.title, old.caption) != (figure.title, figure.caption):
             self.title.setText(figure.title)
             self.title.setToolTip(as_tip(figure.caption))
@@ -119,7 +120,7 @@ class Plot(pg.GraphicsWidget):
             corner = self.mapToScene(room.topLeft()).toPoint()
             self.header.setGeometry(corner.x(), corner.y(), int(room.width()), height)
             room.setTop(room.top() + height + TIGHT)
-        self._make_legend(room.width())
+        self._make_legend(QSizeF(room.width(), _LEGEND_SHARE * room.height()))
         if self.legend:
             room.setBottom(room.bottom() - self.legend.height())
             self.legend.setPos(round(room.center().x() - self.legend.width() / 2), round(room.bottom()))
@@ -145,14 +146,15 @@ class Plot(pg.GraphicsWidget):
         self.canvas.fit()
         self._mark_axes()
 
-    def _make_legend(self, width: float) -> None:
-        if self._legend_of == (self._entries, width):
+    def _make_legend(self, room: QSizeF) -> None:
+        entries = fitting_entries(self.board, self._entries, self._hidden, room)
+        if self._legend_of == (entries, room.width()):
             return
-        self._legend_of = self._entries, width
+        self._legend_of = entries, room.width()
         if self.legend:
             self.scene().removeItem(self.legend)
             self.legend.deleteLater()
-        self.legend = Legend(self.board, self._entries, width) if self._entries else None
+        self.legend = Legend(self.board, entries, room.width()) if entries else None
         if self.legend:
             self.legend.setParentItem(self)
             self.legend.dim(self._hidden)

@@ -43,10 +43,6 @@ def literal(text: str) -> str:
     return text.replace("&", "&&")
 
 
-def shortened(name: str, most: int) -> str:
-    return name if len(name) <= most else f"{name[: most - 1]}…"
-
-
 class ComboBox(QComboBox):
     """A list of named values. `picked` is for the user's choices only.
 

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.theme import TIGHT
 from punt_gui.gui.views.shared_controls import BetaSlider
-from punt_gui.gui.widgets.buttons import literal, shortened
+from punt_gui.gui.widgets.buttons import literal
 from punt_gui.gui.widgets.side_card import section
+from punt_gui.plotting.table import shortened
 from punt_gui.session.availability import Availability
 from punt_gui.study.scorer_names import scorer_tag
 from punt_gui.study.settings import Settings

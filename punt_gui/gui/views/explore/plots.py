@@ -22,6 +22,7 @@ from punt_gui.plotting.figure import Figure
 from punt_gui.session.session import Snapshot
 
 _LINES_A_STAGE, _LINES_A_HEADER = 4.6, 2.8  # The flow's height, in lines of text.
+_LEAST_ERROR_LINES, _LEAST_SIDE_LINES = 18, 12  # With less height, the plots are laid out another way.
 _WIDE_LETTERS = 112  # From this width, the lesser plots stand beside the error plot.
 
 
@@ -44,6 +45,7 @@ class PlotsPanel(Panel):
         self.flow.clicked.connect(self._inspect)
         self.target = LevelLine(self.error, 0.05, lambda share: f"Target {100 * share:.3g}%: drag to tune")
         self.setLayout(column(board))
+        self.setMinimumHeight(280)
 
     def show_side_plot(self, name: str) -> None:
         self._side_plot = name
@@ -100,18 +102,19 @@ class PlotsPanel(Panel):
 
     def _arrange(self, side: str, flow_stages: int) -> None:
         line = self.fontMetrics().height()
-        flow_height = min(line * (_LINES_A_HEADER + _LINES_A_STAGE * flow_stages), 0.6 * self.height())
+        flow_height = line * (_LINES_A_HEADER + _LINES_A_STAGE * flow_stages)
+        lower_height = max(flow_height, 0.4 * self.height()) if side else flow_height
         wide = self.width() >= _WIDE_LETTERS * self.fontMetrics().horizontalAdvance("n")
         if not flow_stages:
             self.board.place({"error": Cell(0, 0)})
-        elif side and wide:
+        elif side and wide and self.height() - flow_height >= _LEAST_SIDE_LINES * line:
             cells = {"error": Cell(0, 0, rows=2), side: Cell(0, 1), "flow": Cell(1, 1)}
-            self.board.place(cells, columns=(13, 7), heights={1: flow_height})
+            self.board.place(cells, columns=(13, 7), heights={1: max(flow_height, 0.3 * self.height())})
+        elif self.height() - lower_height < _LEAST_ERROR_LINES * line:
+            self.board.place({"error": Cell(0, 0), "flow": Cell(0, 1)}, columns=(3, 2) if wide else (11, 10))
         elif side:
             cells = {"error": Cell(0, 0, columns=2), side: Cell(1, 0), "flow": Cell(1, 1)}
-            self.board.place(cells, heights={1: max(flow_height, 0.4 * self.height())})
-        elif self.controller.session.tour_step and self.width() > 2 * self.height():
-            self.board.place({"error": Cell(0, 0), "flow": Cell(0, 1)}, columns=(3, 2))
+            self.board.place(cells, heights={1: lower_height})
         else:
             self.board.place({"error": Cell(0, 0), "flow": Cell(1, 0)}, heights={1: flow_height})
 

@@ -10,10 +10,12 @@ from punt_gui.gui.views.shared_controls import SettingSlider
 from punt_gui.gui.widgets.buttons import ComboBox
 from punt_gui.gui.widgets.layout import column
 from punt_gui.gui.widgets.switch import Switch
+from punt_gui.plotting.table import shortened
 from punt_gui.study.methods import method_name, rho_name
 from punt_gui.study.scorer_names import scorer_tag, scorer_title
 from punt_gui.study.settings import Settings
 
+_LONGEST_NAME = 24
 _MOST_BUTTONS, _LONGEST_BUTTON = 8, 15  # Beyond these, the methods do not fit in a switch.
 
 
@@ -50,7 +52,11 @@ class OrderControl(QWidget):
             choice.setVisible(place < needed)
             if place < needed:
                 word = "then" if place else "First"
-                left = {name: f"{word} {scorer_tag(name)}" for name in scorers if name not in stages[:place]}
+                left = {
+                    name: f"{word} {shortened(scorer_tag(name), _LONGEST_NAME)}"
+                    for name in scorers
+                    if name not in stages[:place]
+                }
                 choice.offer(left | ({"": "then nobody"} if place else {}))
                 choice.display(stages[place] if place < len(stages) else "")
 

@@ -16,7 +16,7 @@ from punt_gui.gui.plots.board import Cell, PlotBoard
 from punt_gui.gui.theme import PAD
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.views.shared_controls import BetaSlider, family_switch, neighbours_switch
-from punt_gui.gui.widgets.buttons import ComboBox, icon_button, shortened
+from punt_gui.gui.widgets.buttons import ComboBox, icon_button
 from punt_gui.gui.widgets.empty_state import EmptyState
 from punt_gui.gui.widgets.files import STAMP
 from punt_gui.gui.widgets.layout import card, column, group, row
@@ -24,7 +24,7 @@ from punt_gui.gui.widgets.progress import ProgressStrip
 from punt_gui.gui.widgets.side_card import SideCard, section
 from punt_gui.gui.widgets.table_view import TableView
 from punt_gui.gui.widgets.text import Hint, plain_label
-from punt_gui.plotting.table import Table
+from punt_gui.plotting.table import Table, shortened
 from punt_gui.session.session import Snapshot
 
 QUICK_TRIALS = 100_000  # Up to this many, summed over scorers, a step of β takes less than a frame.
