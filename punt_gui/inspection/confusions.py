@@ -66,6 +66,6 @@ def kinds_of_mistake(view: Inspection, selection: Selection) -> Table:
     """A row for each applicable kind. One mistake can be of several."""
     rows = view.rows(selection, "kind", "result")
     total = int(np.count_nonzero(rows & view.outcome.decisions.wrong))
-    counts = {KINDS[kind][0]: int(np.count_nonzero(rows & view.kind(kind))) for kind in applicable_kinds(view)}
+    counts = {view.kind_title(kind): int(np.count_nonzero(rows & view.kind(kind))) for kind in applicable_kinds(view)}
     lines = [(title, count, percent(count / total if total else None)) for title, count in counts.items()]
     return Table("Kinds of mistake", ("Kind", "Domains", "Share"), lines)

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from punt_gui.core.arrays import Bools, Ints, Strings, strings
+from punt_gui.core.arrays import Bools, Floats, Ints, Strings, strings
 from punt_gui.inspection.columns import class_column
 from punt_gui.plotting.listing import Column, Listing
 from punt_gui.plotting.table import percent
 from punt_gui.predicting.batch import Batch
+from punt_gui.predicting.probabilities import can_be_fitted
 from punt_gui.study.curation import REJECTED
 from punt_gui.study.store.tsv import write_tsv
 
@@ -68,9 +69,11 @@ class Review:
 
     @property
     def expected_mistakes(self) -> float | None:
-        """Among the unchecked answers."""
-        mistakes = float((1 - self.batch.predictions.probabilities[self.unchecked]).sum())
-        return None if np.isnan(mistakes) else mistakes
+        """Among the unchecked answers. None if the batch is too small for its probabilities to be fitted to it."""
+        predictions = self.batch.predictions
+        if not predictions.estimate or not can_be_fitted(predictions.estimate, ~predictions.withheld):
+            return None
+        return float((1 - predictions.probabilities[self.unchecked]).sum())
 
     def changed_since(self, before: "Review") -> list[int]:
         """The rows whose verdicts differ."""
@@ -81,10 +84,14 @@ class Review:
         proposed = self._names[self.batch.predictions.proposed[rows]]
         return strings(self._by_row.get(row) or name for row, name in zip(rows.tolist(), proposed, strict=True))
 
+    def probabilities(self, rows: Ints) -> Floats:
+        """Of `classes` being right. A relabelled domain has none."""
+        return np.where(self.decisions[rows] == RELABELLED, np.nan, self.batch.predictions.probabilities[rows])
+
     def release(self) -> Iterator[ReleaseLine]:
-        """Every domain that has a class. A relabelled one has no probability."""
+        """Every domain that has a class."""
         predictions, rows = self.batch.predictions, np.flatnonzero(self.released)
-        probabilities = np.where(self.decisions[rows] == RELABELLED, np.nan, predictions.probabilities[rows])
+        probabilities = self.probabilities(rows)
         columns = predictions.ids[rows], self.classes(rows), DECISIONS[self.decisions[rows]], probabilities.round(4)
         for domain, code, decision, probability in zip(*columns, strict=True):
             yield ReleaseLine(domain, code, predictions.tree.name(code), decision or "automatic", float(probability))
@@ -99,7 +106,7 @@ class Review:
         columns = [
             Column("Domain", predictions.ids.take),
             class_column(title, predictions.tree, self.classes, tip),
-            Column("Sure", predictions.probabilities.take, percent, numeric=True, tip=SURE_TIP, widest="100.0%"),
+            Column("Sure", self.probabilities, percent, numeric=True, tip=SURE_TIP, widest="100.0%"),
             Column(
                 "Decision", lambda rows: DECISIONS[self.decisions[rows]], key=self.decisions.take, widest="relabelled"
             ),

@@ -72,6 +72,11 @@ class Inspection:
     def kind(self, name: str) -> Bools:
         return self.outcome.decisions.wrong & KINDS[name][1](self)
 
+    def kind_title(self, name: str) -> str:
+        """In the words of the study's class tree."""
+        levels = self.outcome.truth.tree.levels
+        return KINDS[name][0].format(fold=levels.get("fold", "fold"), level=levels["class"])
+
     def rows(self, selection: Selection, *without: str) -> Bools:
         """The rows that pass every filter but some, such as the one that the asking panel sets itself."""
         passing = np.ones(self.outcome.n_test, dtype=bool)
@@ -119,24 +124,20 @@ def _no_reference(view: Inspection) -> Bools:
 
 
 def _confident_agreement(view: Inspection) -> Bools:
-    """Both scorers name the answered class, each from the surer half of its predictions."""
-    thresholded_scorers, agreed = (
-        view.surface.scorers,
-        np.full(view.outcome.n_test, len(view.surface.scorers) > 1),
-    )
-    for scorer_name in view.surface.study.unfused:
-        agreed &= (
-            thresholded_scorers[scorer_name].test.predicted == view.outcome.decisions.predicted
-        ) & thresholded_scorers[scorer_name].surer_half
+    """All unfused scorers name the answered class, each from the surer half of its predictions."""
+    scorers = [view.surface.scorers[name] for name in view.surface.study.unfused]
+    agreed = np.full(view.outcome.n_test, len(scorers) > 1)
+    for each in scorers:
+        agreed &= (each.test.predicted == view.outcome.decisions.predicted) & each.surer_half
     return agreed
 
 
 Filter = tuple[str, Callable[[Inspection], Bools]]
 KINDS: dict[str, Filter] = {
-    "same_fold": ("Right fold, wrong superfamily", _same_fold),
+    "same_fold": ("Right {fold}, wrong {level}", _same_fold),
     "no_svm": ("The true class has no SVM", _no_svm),
     "no_reference": ("The true class has no reference at all", _no_reference),
-    "agreed": ("Both scorers are sure and agree: is the label wrong?", _confident_agreement),
+    "agreed": ("The scorers are sure and agree: is the label wrong?", _confident_agreement),
 }
 RESULTS: dict[str, Filter] = {
     "wrong": ("Mistakes", lambda view: view.outcome.decisions.wrong),

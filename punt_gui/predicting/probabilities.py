@@ -10,16 +10,20 @@ LOWEST_SHIFT, HIGHEST_SHIFT = -8.0, 2.0
 _HALVINGS = 20
 
 
+def can_be_fitted(estimate: BatchEstimate, kept: Bools) -> bool:
+    return estimate.from_batch and int(np.count_nonzero(kept & ~np.isnan(estimate.q_values))) >= FEWEST_QUERIES
+
+
 def batch_probabilities(log_odds: Floats, estimate: BatchEstimate, kept: Bools) -> Floats:
     """The calibration's `log_odds` are for a batch of which half is novel, so they are all moved by one amount.
 
     It is that at which the `kept` answers' mistakes add up to the batch's estimated error. A batch with too few
     answers to tell is taken at the calibration's word, or at less if more than half of it seems novel.
     """
-    answered = kept & ~np.isnan(estimate.q_values)
-    if not estimate.from_batch or answered.sum() < FEWEST_QUERIES:
+    if not can_be_fitted(estimate, kept):
         novel_odds = estimate.novel_share / max(1 - estimate.novel_share, 1e-6)
         return sigmoid(log_odds - np.log(max(novel_odds, 1)))
+    answered = kept & ~np.isnan(estimate.q_values)
     error, own = estimate.error_of(answered), log_odds[answered]
     low, high = LOWEST_SHIFT, HIGHEST_SHIFT
     for _ in range(_HALVINGS):

@@ -10,7 +10,7 @@ from punt_gui.gui.theme import GAP, PAD, WIDE
 from punt_gui.gui.widgets.layout import row
 from punt_gui.study.store.bundled import RESOURCES
 
-_FIRST_PAGES = ("walkthrough.md", "teaching.md", "method.md")
+_FIRST_PAGES = ("walkthrough.md", "reviewing.md", "teaching.md", "method.md")
 _PICTURE_WIDTH = 660
 
 

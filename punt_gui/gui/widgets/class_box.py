@@ -1,7 +1,7 @@
 """A box to type a class in, which completes its code or its name."""
 
 from PySide6.QtCore import QStringListModel, Qt, Signal
-from PySide6.QtGui import QKeyEvent
+from PySide6.QtGui import QFocusEvent, QKeyEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit
 
 from punt_gui.core.arrays import Strings
@@ -21,6 +21,7 @@ class ClassBox(QLineEdit):
         super().__init__(placeholderText=hint)
         self._offered: tuple[Strings, ClassTree] | None = None
         self._codes: dict[str, set[str]] = {}  # By what may be typed for them.
+        self._names: dict[str, str] = {}
         self._shown = ""
         self.setAccessibleName(name)
         self._labels = QStringListModel(self)
@@ -28,12 +29,13 @@ class ClassBox(QLineEdit):
         completer.setCaseSensitivity(Qt.CaseSensitivity.CaseInsensitive)
         completer.setFilterMode(Qt.MatchFlag.MatchContains)
         self.setCompleter(completer)
-        completer.activated.connect(self._enter)
+        completer.activated.connect(self._enter, Qt.ConnectionType.QueuedConnection)  # After it has filled the box.
         self.textEdited.connect(self._widen_list)
 
     def offer(self, classes: Strings, tree: ClassTree) -> None:
         if not self._offered or self._offered[0] is not classes or self._offered[1] is not tree:
             self._offered, self._codes = (classes, tree), {}
+            self._names = {code: tree.name(code).casefold() for code in classes}
             self._labels.setStringList(tree.labels(classes).tolist())
             for code in classes:
                 for spelling in filter(None, (code, tree.label(code), tree.name(code))):
@@ -51,10 +53,18 @@ class ClassBox(QLineEdit):
             popup.setMinimumWidth(min(popup.sizeHintForColumn(0) + 20, 30 * self.fontMetrics().height()))
 
     def _enter(self, typed: str) -> None:
-        codes = self._codes.get(typed.strip().casefold(), set())
+        """A part of a name will do, if no other name has it."""
+        wanted = typed.strip().casefold()
+        codes = self._codes.get(wanted) or {code for code, name in self._names.items() if wanted and wanted in name}
         self.display(self._shown, anew=True)
         self.entered.emit(next(iter(codes)) if len(codes) == 1 else typed.strip())
         self.left.emit()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        """What was typed and not entered must not look as if it held."""
+        if event.reason() not in (Qt.FocusReason.PopupFocusReason, Qt.FocusReason.ActiveWindowFocusReason):
+            self.display(self._shown, anew=True)
+        super().focusOutEvent(event)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         popup = completer.popup() if (completer := self.completer()) else None

@@ -19,7 +19,7 @@ from punt_gui.gui.widgets.listing_view import ListingView
 from punt_gui.gui.widgets.switch import Switch
 from punt_gui.gui.widgets.text import Hint
 from punt_gui.inspection.new_domain import MOST_CANDIDATES, candidates, explain_new
-from punt_gui.inspection.review import QUEUES, Review
+from punt_gui.inspection.review import QUEUES, UNDECIDED, Review
 from punt_gui.plotting.figure import PROPOSED, RIGHT, UNANSWERED, WRONG
 from punt_gui.study.curation import REJECTED
 
@@ -142,7 +142,9 @@ class ReviewPanel(QWidget):
         """In the list's order from this place on. If there is none, the row at that place, or the last."""
         assert self._review
         items = self.table.listing.items
-        undecided = items[start:][self._review.decisions[items[start:]] == 0] if self._queue != "decided" else items[:0]
+        undecided = (
+            items[start:][self._review.decisions[items[start:]] == UNDECIDED] if self._queue != "decided" else items[:0]
+        )
         return int(undecided[0] if len(undecided) else items[min(start, len(items) - 1)]) if len(items) else None
 
     def _give_candidate(self, place: int) -> None:

@@ -1,13 +1,14 @@
 """One domain: its two contending classes, the reason for its answer, and cards of evidence that fill the room."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, QUrl, Signal
 from PySide6.QtGui import QDesktopServices, QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QLayout, QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QAbstractButton, QGridLayout, QLayout, QSizePolicy, QTabWidget, QWidget
 
-from punt_gui.gui.theme import GAP, PAD, TIGHT
+from punt_gui.gui.theme import GAP, PAD, TIGHT, set_icon
 from punt_gui.gui.views.evidence.cards import (
     AlignmentCard,
     Card,
@@ -17,7 +18,7 @@ from punt_gui.gui.views.evidence.cards import (
     ScoresCard,
     StructureCard,
 )
-from punt_gui.gui.widgets.buttons import tool_button
+from punt_gui.gui.widgets.buttons import icon_button, tool_button
 from punt_gui.gui.widgets.dot import Dot
 from punt_gui.gui.widgets.files import Saver
 from punt_gui.gui.widgets.layout import card, column, row
@@ -26,7 +27,7 @@ from punt_gui.inspection.case import Case
 from punt_gui.inspection.explanation import pairwise_scorer
 from punt_gui.study.web_pages import web_page
 
-_SLOT_WIDTH, _SLOT_HEIGHT = 22, 11  # The least room for a card, in lines of text.
+_CARD_WIDTH, _CARD_HEIGHT = 22, 14  # The least room for a card, in lines of text.
 _LONGEST_DESCRIPTION = 200
 
 
@@ -130,14 +131,16 @@ class CardDeck(QWidget):
         super().__init__()
         self._all, self._cards = cards, list[Card]()
         self._dealt: object = None
-        self._slots = [QTabWidget(documentMode=True) for _ in cards]
-        self._frames = [card(scorer, 0) for scorer in self._slots]
+        self._enlarged = False
+        self._tab_groups = [QTabWidget(documentMode=True) for _ in cards]
+        self._frames = [card(tabs, 0) for tabs in self._tab_groups]
         self._grid = QGridLayout(self)
         self._grid.setContentsMargins(0, 0, 0, 0)
         self._grid.setSpacing(GAP)
-        for scorer, frame, each in zip(self._slots, self._frames, cards, strict=True):
-            scorer.tabBar().setAccessibleName("Evidence")
-            scorer.tabBar().setExpanding(False)
+        for tabs, frame, each in zip(self._tab_groups, self._frames, cards, strict=True):
+            tabs.tabBar().setAccessibleName("Evidence")
+            tabs.tabBar().setExpanding(False)
+            tabs.setCornerWidget(icon_button("arrows-out-simple", partial(self._enlarge, tabs), "Enlarge, or go back"))
             frame.layout().setContentsMargins(PAD, 1, GAP, GAP)  # type: ignore[union-attr]
             frame.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
             each.setContentsMargins(0, TIGHT, 0, 0)
@@ -148,27 +151,37 @@ class CardDeck(QWidget):
     def deal(self, cards: list[Card]) -> None:
         """The first ones lie on top."""
         self._cards, line = cards, self.fontMetrics().height()
-        across = 2 if self.width() >= 2 * _SLOT_WIDTH * line and len(cards) > 1 else 1
-        down = min(max(self.height() // (_SLOT_HEIGHT * line), 1), 2 + (self.height() > 4 * _SLOT_HEIGHT * line))
-        n_slots = min(across * down, len(cards))
-        if self._dealt == (cards, across, n_slots):
+        across = 2 if self.width() >= 2 * _CARD_WIDTH * line and len(cards) > 1 else 1
+        down = min(max(self.height() // (_CARD_HEIGHT * line), 1), 3)
+        across, down = (1, 1) if self._enlarged else (across, down)
+        n_groups = min(across * down, len(cards))
+        if self._dealt == (cards, across, n_groups, self._enlarged):
             return
-        self._dealt = cards, across, n_slots
-        for scorer, frame in zip(self._slots, self._frames, strict=True):
+        self._dealt = cards, across, n_groups, self._enlarged
+        for tabs, frame in zip(self._tab_groups, self._frames, strict=True):
             frame.hide()
-            scorer.clear()
+            tabs.clear()
             self._grid.removeWidget(frame)
-        for place in range(n_slots):
-            for each in cards[place::n_slots]:
-                self._slots[place].addTab(each, each.title)
+        for place in range(n_groups):
+            for each in cards[place::n_groups]:
+                self._tab_groups[place].addTab(each, each.title)
             grid_row, grid_column = divmod(place, across)
-            span = across - grid_column if place == n_slots - 1 else 1
+            span = across - grid_column if place == n_groups - 1 else 1
             self._grid.addWidget(self._frames[place], grid_row, grid_column, 1, span)
             self._frames[place].show()
+            if isinstance(corner := self._tab_groups[place].cornerWidget(), QAbstractButton):
+                corner.setVisible(n_groups > 1 or self._enlarged)
+                set_icon(corner, "arrows-in-simple" if self._enlarged else "arrows-out-simple")
 
-    def bring_up(self, wanted: Card) -> None:
-        for scorer in self._slots:
-            scorer.setCurrentIndex(scorer.indexOf(wanted))
+    def _enlarge(self, tabs: QTabWidget) -> None:
+        """Give one card the whole deck, or share it out again."""
+        on_top, self._enlarged = tabs.currentWidget(), not self._enlarged
+        self.deal(self._cards)
+        self.bring_up(on_top)
+
+    def bring_up(self, wanted: QWidget) -> None:
+        for tabs in self._tab_groups:
+            tabs.setCurrentIndex(tabs.indexOf(wanted))
 
     def offers(self, wanted: Card) -> bool:
         return wanted in self._cards

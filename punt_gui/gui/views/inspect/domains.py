@@ -15,7 +15,7 @@ from punt_gui.gui.widgets.layout import card, column, row
 from punt_gui.gui.widgets.listing_view import ListingView
 from punt_gui.gui.widgets.text import Hint
 from punt_gui.inspection.domains import domain_listing
-from punt_gui.inspection.selection import KINDS, RESULTS, Selection
+from punt_gui.inspection.selection import RESULTS, Selection
 from punt_gui.plotting.figure import RIGHT, UNANSWERED, WRONG
 from punt_gui.session.session import Snapshot
 from punt_gui.study.scorer_names import scorer_tag
@@ -69,7 +69,7 @@ class DomainsPanel(Panel):
         parts = [f"{len(self.table.listing.items):,} listed" + ", worst first" * is_ranked]
         parts += [f"class {selection.true_class}"] * bool(selection.true_class)
         parts += [f"{selection.pair[1]} taken for {selection.pair[2]}"] if selection.pair else []
-        parts += [KINDS[selection.kind][0]] if selection.kind else []
+        parts += [snapshot.view.kind_title(selection.kind)] if selection.kind else []
         if snapshot.view.before is not None:
             fixed, broken = snapshot.view.changes
             since = "last change" if self.controller.session.compared is None else "against the policy"

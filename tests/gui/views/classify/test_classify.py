@@ -2,6 +2,7 @@
 
 import shutil
 from dataclasses import replace
+from random import Random
 
 import pytest
 from PySide6.QtCore import Qt
@@ -110,6 +111,31 @@ def test_a_verdict_goes_to_all_selected_rows_as_one_step(app, view):
     assert view.reviewing.pane.case.id == listed(view)[3][0]
     app.window.menus.actions["Undo"].trigger()
     assert app.session.curation.verdicts == {}
+
+
+def test_a_class_is_picked_among_the_completions(app, view):
+    first = listed(view)[0][0]
+    press("l", *"2.1")
+    popup = view.reviewing.bar.label.completer().popup()
+    for key in (Qt.Key.Key_Down, Qt.Key.Key_Return):
+        QTest.keyClick(popup, key)
+    app.settle()
+    assert (view.review.verdicts, view.reviewing.bar.label.text()) == ({first: "a.2.11"}, "")
+
+
+def test_random_keys_keep_the_verdicts_and_the_list_in_step(app, view):
+    random, panel = Random(0), view.reviewing
+    keys = [*"aaru23s", Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_End, Qt.Key.Key_Home]
+    for _ in range(200):
+        if (roll := random.random()) < 0.15:
+            app.controller.step(back=roll < 0.1)
+        elif roll < 0.25:
+            random.choice(list(panel.queues.buttons.values())).click()
+        else:
+            QTest.keyClick(panel.table, random.choice(keys))
+        assert view.review.verdicts == app.session.curation.verdicts.get(app.session.batch.key, {})
+        assert panel.table.selected_items().tolist() == ([] if panel.row is None else [panel.row])
+        assert panel.row is None or panel.pane.case.id == app.session.batch.predictions.ids[panel.row]
 
 
 def test_typing_a_search_decides_nothing(app, view):

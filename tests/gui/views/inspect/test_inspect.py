@@ -71,7 +71,7 @@ def test_a_cutoff_reads_whole_under_a_whole_title(drive, small):
     assert clipped_texts(app.window) == []
 
 
-@pytest.mark.parametrize("typed", ["{code}", "its REAL class"])
+@pytest.mark.parametrize("typed", ["{code}", "its REAL class", "real"])
 def test_a_suspect_is_corrected_by_code_or_by_name(drive, small, typed):
     scores, references = small.ranking("nn").top, small.labels.reference_rows
     row = references[scores.scores[references, 0].argmax()]
@@ -86,3 +86,17 @@ def test_a_suspect_is_corrected_by_code_or_by_name(drive, small, typed):
     app.settle()
     assert app.session.curation.corrections == {name: own}
     assert next(line for line in panel.table.listing.rows() if line[0] == name)[-1] == "relabelled"
+
+
+def test_a_card_can_take_the_whole_deck(app):
+    app.window.resize(1366, 768)
+    pane = pane_of(app)
+    app.settle()
+    before = pane.map.size()
+    enlarge = pane.map.parentWidget().parentWidget().cornerWidget()
+    enlarge.click()
+    app.settle()
+    assert (pane.map.height() > 2 * before.height(), pane.scores.isVisible()) == (True, False)
+    pane.map.parentWidget().parentWidget().cornerWidget().click()
+    app.settle()
+    assert (pane.map.size(), pane.scores.isVisible()) == (before, True)
