@@ -108,11 +108,15 @@ def _sides(thresholded: ThresholdedScorer, code: int) -> tuple[Floats, Floats]:
     ]
 
 
-def class_picture(thresholded: ThresholdedScorer, code: int) -> tuple[Figure, Warp]:
-    """Positives rise from the middle and negatives hang from it. Heights are logarithmic, so that a tail shows."""
+def class_picture(thresholded: ThresholdedScorer, code: int, cutoff: float = np.nan) -> tuple[Figure, Warp]:
+    """Positives rise from the middle and negatives hang from it. Heights are logarithmic, so that a tail shows.
+
+    The bins reach as far as the `cutoff`, which is in the units that users see.
+    """
     sides = [thresholded.confidence.sign * values for values in _sides(thresholded, code)]
     warp = Warp.fitting(np.concatenate(sides), thresholded.confidence.sign < 0)
-    edges = np.histogram_bin_edges(warp(np.concatenate(sides)), _BINS)
+    spanned = np.concatenate([*sides, [cutoff] if np.isfinite(cutoff) else []])
+    edges = np.histogram_bin_edges(warp(spanned), _BINS)
     counts = [np.histogram(warp(values), edges)[0] for values in sides]
     x = np.repeat(edges, 2)[1:-1]
     series = [
@@ -129,15 +133,15 @@ def class_picture(thresholded: ThresholdedScorer, code: int) -> tuple[Figure, Wa
     return Figure(title, ruler, Ruler("", -1, 1), series, caption=caption, numbers=[*numbers, *bins]), warp
 
 
-def with_cutoff(picture: Figure, warp: Warp, cutoff: float, ruler: Ruler | None = None) -> Figure:
-    """`cutoff` is in the units that users see. Unless a `ruler` is given, the axis grows to hold it."""
+def with_cutoff(picture: Figure, warp: Warp, cutoff: float) -> Figure:
+    """`cutoff` is in the units that users see. An infinite one is not drawn."""
     if not np.isfinite(cutoff):
         return picture
     place = float(warp(np.array(cutoff)))
-    if not ruler and not picture.x.low <= place <= picture.x.high:
-        scored = picture.series[0].x
-        ruler = warp.ruler(picture.x.label, min(place, scored[0]), max(place, scored[-1]))
-    ruler = ruler or picture.x
     line = Series("cutoff", np.full(2, place), np.array([-1.0, 1.0]), live=True)
-    label = Text(place, 1, f" {number(cutoff)} ", anchor=(float(2 * place > ruler.low + ruler.high), 0))
-    return replace(picture, x=ruler, series=[*picture.series, line], texts=[label])
+    label = Text(place, 1, f" {number(cutoff)} ", anchor=(float(2 * place > picture.x.low + picture.x.high), 0))
+    return replace(picture, series=[*picture.series, line], texts=[label])
+
+
+def has_room_for(picture: Figure, warp: Warp, cutoff: float) -> bool:
+    return not np.isfinite(cutoff) or picture.x.low <= float(warp(np.array(cutoff))) <= picture.x.high

@@ -9,6 +9,7 @@ from punt_gui.inspection.case import Case, Contender
 from punt_gui.plotting.figure import FAINT, Figure, Ruler, Series, Text, bar
 
 _NOTABLE = np.log(1.5)  # A smaller push is left out of the sentence.
+_ROUNDING = 0.15
 _HALF_BAR = 0.32
 _LEAST_SIDE = 0.6  # Of the bars' span: the room on each side for the texts.
 
@@ -37,7 +38,8 @@ class Drivers(NamedTuple):
     def sentence(self) -> str:
         total = self.log_odds.sum()
         ratio = f"{_times(total)} times {'as likely as' if total >= 0 else 'less likely than'}"
-        sentences = [f"{self.favoured.name} is about {ratio} {self.rival.name}."]
+        rival = f"the runner-up, {self.rival.name}" if self.rival.role == "Runner-up" else self.rival.name
+        sentences = [f"{self.favoured.name} is about {'as likely as' if abs(total) < _ROUNDING else ratio} {rival}."]
         if self.log_odds[0] >= _NOTABLE:
             sentences.append(f"Most for it: {self.sources[0]}.")
         if self.log_odds[-1] <= -_NOTABLE:

@@ -88,7 +88,5 @@ def fitted_widths(columns: Sequence[Column], wanted: Sequence[int], room: int, l
     for at, column in enumerate(columns):
         if column.flexible:
             widths[at] = min(widths[at], max(limit, int(column.least_lines * line)))
-    texts = [at for at, column in enumerate(columns) if widths[at] and not column.numeric]
-    growing = [at for at in texts if columns[at].flexible] or texts[-1:]
-    spare = max(room - sum(widths), 0)
-    return [width + (spare // len(growing) if at in growing else 0) for at, width in enumerate(widths)]
+    spare = max(room - sum(widths), 0) // max(sum(map(bool, widths)), 1)
+    return [width and width + spare for width in widths]

@@ -104,7 +104,7 @@ def test_classes_add_up_and_their_picture_holds_every_negative(view):
 
 @pytest.mark.parametrize(("scorer", "cutoff"), [("nn", 1e-30), ("nn", 0.6993), ("svm", 0.6993), ("svm", 25)])
 def test_a_cutoff_is_drawn_where_it_lies_even_beyond_the_scores(view, scorer, cutoff):
-    picture, warp = class_picture(view.surface.scorers[scorer], 0)
+    picture, warp = class_picture(view.surface.scorers[scorer], 0, cutoff)
     figure = with_cutoff(picture, warp, cutoff)
     place = figure.series[-1].x[0]
     assert figure.x.low < place < figure.x.high

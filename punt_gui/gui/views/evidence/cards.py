@@ -78,9 +78,9 @@ class PlotCard(Card):
         self.board.setMinimumHeight(60)
         self.plot = self.board.add(name, 0, 0)
         self.plot.has_header = self.plot.has_legend = False  # The heading above the cards is their key.
-        super().__init__(
-            column(row(self.caption, self.plot.reset, self.plot.more, stretch=0), self.board, stretch=1, gap=0)
-        )
+        content = column(row(self.caption, self.plot.reset, self.plot.more, stretch=0), self.board, stretch=1, gap=0)
+        content.addStretch()  # For a plot of limited height.
+        super().__init__(content)
 
     def show_figure(self, figure: Figure) -> None:
         self.caption.setText(figure.caption)
@@ -96,6 +96,7 @@ class DriversCard(PlotCard):
 
     def draw(self, case: Case) -> None:
         if drivers := Drivers.of(case):
+            self.board.setMaximumHeight(3 * (len(drivers.sources) + 2) * self.fontMetrics().height())
             self.show_figure(drivers.figure())
         else:
             self.say("The fused model had no two classes to weigh for this domain.")

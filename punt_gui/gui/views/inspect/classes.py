@@ -11,7 +11,7 @@ from punt_gui.gui.widgets.buttons import ComboBox, tool_button
 from punt_gui.gui.widgets.layout import card, column, group, row
 from punt_gui.gui.widgets.listing_view import ListingView
 from punt_gui.gui.widgets.text import Hint, parse_number, plain_label
-from punt_gui.inspection.classes import Warp, class_listing, class_picture, with_cutoff
+from punt_gui.inspection.classes import Warp, class_listing, class_picture, has_room_for, with_cutoff
 from punt_gui.plotting.figure import Figure
 from punt_gui.plotting.table import number
 from punt_gui.session.session import Snapshot
@@ -25,7 +25,6 @@ class ClassesPanel(Panel):
         super().__init__(controller)
         self._subject: tuple[ThresholdedScorer, int] | None = None
         self._picture: tuple[object, Figure, Warp] | None = None
-        self._dragging = False  # The axis then keeps still.
         self.table = ListingView("Classes", sortable=True, framed=False)
         self.table.chosen.connect(self._choose)
         self.stage = ComboBox("Whose cutoff", {})
@@ -79,13 +78,10 @@ class ClassesPanel(Panel):
         self._draw_cutoff(thresholded, code, thresholded.cutoffs(rho)[code], snapshot)
 
     def _draw_cutoff(self, thresholded: ThresholdedScorer, code: int, cutoff: float, snapshot: Snapshot) -> None:
-        if not self._picture or self._picture[0] != (thresholded.ranking, thresholded.confidence, code):
-            self._picture = (thresholded.ranking, thresholded.confidence, code), *class_picture(thresholded, code)
-        _, figure, warp = self._picture
-        shown = thresholded.confidence.sign * cutoff
-        self.view.draw(
-            with_cutoff(figure, warp, shown, self.view.figure.x if self._dragging and self.view.figure else None)
-        )
+        subject, shown = (thresholded.ranking, thresholded.confidence, code), thresholded.confidence.sign * cutoff
+        if not self._picture or self._picture[0] != subject or not has_room_for(*self._picture[1:], shown):
+            self._picture = subject, *class_picture(thresholded, code, shown)
+        self.view.draw(with_cutoff(*self._picture[1:], shown))
         if not self.cutoff.isModified():
             self.cutoff.setText(number(shown) if np.isfinite(cutoff) else "")
             self.cutoff.setCursorPosition(0)
@@ -111,10 +107,11 @@ class ClassesPanel(Panel):
         self.controller.select(true_class="" if name == self.controller.session.selection.true_class else name)
 
     def _dragged(self, x: float, y: float, gesture: object) -> None:
-        if self._picture and (figure := self.view.figure):
-            self._dragging = True
-            self._override(float(number(self._picture[2].back(min(max(x, figure.x.low), figure.x.high)))), gesture)
-            self._dragging = False
+        """It stops short of the axis's ends, so that rounding cannot make the axis grow."""
+        if self._picture:
+            _, figure, warp = self._picture
+            margin = (figure.x.high - figure.x.low) / 50
+            self._override(float(number(warp.back(min(max(x, figure.x.low + margin), figure.x.high - margin)))), gesture)
 
     def _typed(self) -> None:
         if self.cutoff.isModified():

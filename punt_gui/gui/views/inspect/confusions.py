@@ -71,8 +71,9 @@ class ConfusionsPanel(Panel):
         """With as many groups as there is room for."""
         confusions, metrics = Confusions.of(snapshot.view, snapshot.selection, self.level.value), self.fontMetrics()
         groups, _ = confusions.matrix(_MOST_GROUPS)
-        cell = max(map(metrics.horizontalAdvance, [*groups, "other", "00,000"])) + PAD
-        across, down = (self.width() - 3 * PAD) // cell - 3, self.height() // 2 // self.matrix.row_height - 6
+        widest = f"{len(confusions.true):,}"
+        cell = max(map(metrics.horizontalAdvance, [*groups, "other", widest])) + PAD
+        across, down = (self.width() - 3 * PAD) // cell - 2, self.height() // 2 // self.matrix.row_height - 6
         self._groups, counts = confusions.matrix(max(min(across, down, _MOST_GROUPS), 2))
         self._most = (
             max((count for at, line in enumerate(counts) for count in (*line[:at], *line[at + 1 :])), default=1) or 1
@@ -84,7 +85,7 @@ class ConfusionsPanel(Panel):
         ]
         listing = Listing.of_rows(["", *(name or "other" for name in self._groups)], rows, flexible=[""])
         names, *cells = listing.columns
-        cells = [each._replace(numeric=True, tip=tree.label(each.title), widest="00,000") for each in cells]
+        cells = [each._replace(numeric=True, tip=tree.label(each.title), widest=widest) for each in cells]
         self.matrix.show_listing(Listing([names._replace(least_lines=3), *cells], listing.items))
 
     def _tint(self, row: int, column: int, text: str) -> QColor | None:
