@@ -111,7 +111,9 @@ class ClassesPanel(Panel):
         if self._picture:
             _, figure, warp = self._picture
             margin = (figure.x.high - figure.x.low) / 50
-            self._override(float(number(warp.back(min(max(x, figure.x.low + margin), figure.x.high - margin)))), gesture)
+            self._override(
+                float(number(warp.back(min(max(x, figure.x.low + margin), figure.x.high - margin)))), gesture
+            )
 
     def _typed(self) -> None:
         if self.cutoff.isModified():
