@@ -75,3 +75,9 @@ def test_a_new_sequence_under_a_references_id_keeps_its_best_hit(study, answers)
     sequence, policy = study.sequences[name][1:], punt_gui.make_policy(study, punt_gui.Settings("nn-only", rho1=1))
     found = answers({name: sequence, "other": sequence}, policy)
     assert found[name].confidence == found["other"].confidence
+
+
+def test_a_new_sequence_s_best_hit_has_its_aligned_range(study, answers):
+    name, policy = study.labels.ids[3], punt_gui.make_policy(study, punt_gui.Settings("nn-only", rho1=1))
+    found = answers({"tagged": "HHHHHHHH" + study.sequences[name]}, policy)["tagged"]
+    assert (found.best_hit, found.aligned_from, found.aligned_to) == (name, 9, 8 + len(study.sequences[name]))
