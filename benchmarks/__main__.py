@@ -20,6 +20,7 @@ BENCHMARKS = [
     "one_query",
     "against_release",
     "annotating",
+    "costs",
     "best",
     "best_peers",
 ]

@@ -19,7 +19,7 @@ from punt_gui.core.arrays import Bools, Ints, lookup
 from punt_gui.core.resampling import deal
 from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.labels.reader import read_labels
-from punt_gui.predicting.apply import log_odds_of, with_estimate
+from punt_gui.predicting.estimating import log_odds_of, with_estimate
 from punt_gui.predicting.predictions import Predictions
 from punt_gui.study.labels import TEST, Labels
 from punt_gui.study.policy import Policy

@@ -22,6 +22,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s --labels FILE [--scorer NAME=FILE ...] [--embeddings FILE] -o STUDY.punt [options]"
     parser.add_argument("--labels", required=True, metavar="FILE", help="a table, ASTRAL FASTA, or a database's list")
     add_score_inputs(parser, "vectors from which to make the nearest neighbour, the SVMs and a fused model")
+    parser.add_argument(
+        "--cost",
+        action="append",
+        default=[],
+        type=_named_seconds,
+        metavar="NAME=SECONDS",
+        help="the time that a scorer takes for 1,000 domains, so that tuning can weigh it; may be repeated",
+    )
     parser.add_argument("--sequences", metavar="FASTA", help="sequences to keep in the study, and to check for leaks")
     parser.add_argument("-o", "--output", required=True, metavar="STUDY.punt", help="the study to write")
     parser.add_argument("--title", default="", help="the study's title")
@@ -31,6 +39,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     split.add_argument("--keep-automatic", action="store_true", help="keep SCOPe's .0 families, although they leak")
     add_options(parser, LabelOptions, "--", "how the labels are read")
     add_score_options(parser)
+
+
+def _named_seconds(text: str) -> tuple[str, float]:
+    name, _, seconds = text.partition("=")
+    try:
+        return name.strip(), float(seconds)
+    except ValueError:
+        raise argparse.ArgumentTypeError(f"write NAME=SECONDS, as in forest=30, not {text!r}") from None
 
 
 def run(args: argparse.Namespace) -> None:
@@ -53,6 +69,7 @@ def run(args: argparse.Namespace) -> None:
         args.title or Path(args.output).stem,
         args.embeddings,
         args.embedding_ids,
+        dict(args.cost),
     )
     check_output(args.output, FileKind.STUDY, *plan.paths)
     with terminal_progress() as progress:

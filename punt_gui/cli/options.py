@@ -109,10 +109,13 @@ def add_goal(parser: argparse.ArgumentParser, required: bool) -> None:
         metavar="S",
         help="share of queries from classes that no reference has",
     )
+    parser.add_argument(
+        "--any-cost", action="store_true", help="take the best setting, not the cheapest within a point of its coverage"
+    )
 
 
 def goal_of(args: argparse.Namespace) -> Goal:
-    return Goal(args.target_error, args.target_coverage, args.confidence, args.novel_share)
+    return Goal(args.target_error, args.target_coverage, args.confidence, args.novel_share, args.any_cost)
 
 
 class Opened(NamedTuple):

@@ -5,6 +5,7 @@ A query is summed up in its *log-odds* of being right, and in whether the policy
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 
@@ -12,6 +13,7 @@ from punt_gui.core.arrays import Bools, Floats
 
 GRID = np.linspace(-8, 12, 81)  # The log-odds at which a population is tabulated.
 SMOOTHING = 0.4  # In log-odds: the spread of the bell curve that each row is counted as.
+_FINE_GRID = np.linspace(GRID[0], GRID[-1], 10 * len(GRID))
 _STEPS = 300
 _FLOOR = 1e-6  # No cell is impossible.
 
@@ -37,13 +39,17 @@ class Population:
         return np.maximum(-np.diff(curves, append=0), 0).ravel() + _FLOOR
 
 
-def share_above(log_odds: Floats, weights: Floats) -> Floats:
-    """The weight at or above each point of the grid, smoothed. The first point has all of it."""
+@cache
+def _bell_shares_above() -> Floats:
     from scipy.special import ndtr
 
-    fine = np.linspace(GRID[0], GRID[-1], 10 * len(GRID))
-    places = np.searchsorted(fine, log_odds).clip(max=len(fine) - 1)
-    above = np.bincount(places, weights, len(fine)) @ ndtr((fine[:, None] - GRID) / SMOOTHING)
+    return ndtr((_FINE_GRID[:, None] - GRID) / SMOOTHING)
+
+
+def share_above(log_odds: Floats, weights: Floats) -> Floats:
+    """The weight at or above each point of the grid, smoothed. The first point has all of it."""
+    places = np.searchsorted(_FINE_GRID, log_odds).clip(max=len(_FINE_GRID) - 1)
+    above = np.bincount(places, weights, len(_FINE_GRID)) @ _bell_shares_above()
     above[0] = weights.sum()
     return above
 

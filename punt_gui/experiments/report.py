@@ -86,7 +86,7 @@ def write_report(
     settings, truth = policy.settings, Truth.of(study, curation.corrections)
     predictions = predict_test_rows(study, policy, progress)
     surface = RiskCoverageSurface(study, settings, truth, progress=progress)
-    view = Inspection(surface, outcome := predictions.outcome(truth), curation)
+    view = Inspection(surface, outcome := predictions.outcome(truth, study), curation)
     spread = uncertainty(surface, progress)
     plots = [
         error_plot(surface, settings, outcome, spread),

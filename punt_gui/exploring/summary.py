@@ -8,6 +8,7 @@ import numpy as np
 from punt_gui.core.sparse import Sparse
 from punt_gui.plotting.table import percent
 from punt_gui.study.confidence import measure_name
+from punt_gui.study.costs import cost_of, time_phrase
 from punt_gui.study.labels import SPLITS, Labels
 from punt_gui.study.methods import PAPER_DIRECTIONS, direction_of, method_name, rho_name
 from punt_gui.study.outcome import Outcome
@@ -26,7 +27,9 @@ def headline(outcome: Outcome) -> str:
         credited = [name for name in outcome.stages if name == SVM]
     else:
         credited = list(outcome.stages) if len(outcome.stages) > 1 else []
-    return " · ".join([text, *(f"{percent(outcome.share_of(name))} by the {scorer_title(name)}" for name in credited)])
+    shares = [f"{percent(outcome.share_of(name))} by the {scorer_title(name)}" for name in credited]
+    seconds = outcome.seconds_per_1000
+    return " · ".join([text, *shares, *([] if seconds is None else [time_phrase(seconds)])])
 
 
 def details(outcome: Outcome, settings: Settings) -> str:
@@ -103,7 +106,8 @@ def study_facts(study: Study) -> dict[str, str]:
         kind = f"{measure_name(scores.measure)}, {'higher' if scores.higher_is_better else 'lower'} is better"
         heading = scorer_title(scorer)
         heading = f"the scorer {heading}" if heading in (*facts, "also holds") else heading
-        facts[heading] = f"{size} ({kind}). {scores.source}".strip()
+        cost = "" if (seconds := cost_of(study, scorer)) is None else f"; {time_phrase(seconds)}"
+        facts[heading] = f"{size} ({kind}{cost}). {scores.source}".strip()
     extras = [
         f"{name} for {len(held):,} domains"
         for name in ("sequences", "descriptions", "coordinates")

@@ -46,6 +46,7 @@ class Plan:
     title: str = ""
     embeddings: EmbeddingsLike | None = None
     embedding_ids: IdsLike | None = None
+    costs: dict[str, float] = field(default_factory=dict)  # By scorer, in seconds for 1,000 domains.
 
     def options_of(self, scorer: str) -> ScoreOptions:
         return self.options.get(scorer, ScoreOptions())

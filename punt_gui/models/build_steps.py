@@ -17,7 +17,9 @@ from punt_gui.models.classifiers import Machines, Neighbours, prepared
 from punt_gui.models.fusion.fitting import TooFewFamilies
 from punt_gui.models.fusion.fused_study import fuse_with_esm
 from punt_gui.models.labelling import LabelledDomains, find_labels, label_domains
+from punt_gui.models.near_copy_error import near_copy_error
 from punt_gui.models.recipe import BEST, Recipe
+from punt_gui.models.scorer_costs import is_much_smaller, with_scorer_costs
 from punt_gui.models.stored import Classifiers, to_model
 from punt_gui.models.svm.folds import spread_over_families
 from punt_gui.models.svm.training import Training
@@ -26,6 +28,7 @@ from punt_gui.scorers.embedding.cosine import Esm
 from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.scorers.registry import NONE
 from punt_gui.study.labels import THRESHOLD, TRAIN, Labels
+from punt_gui.study.scorer_names import FUSED, QUICK
 from punt_gui.study.scores import Scores
 from punt_gui.study.study import Study
 
@@ -118,7 +121,7 @@ def score(domains: Domains, labels: Labels, methods: Methods, runner: Runner) ->
 
 
 def fit(scored: Scored, domains: Domains, labels: Labels, methods: Methods, runner: Runner, note: Note) -> Study:
-    """Fit the SVMs and, in the best recipe, the fused model."""
+    """Fit the SVMs and, in the best recipe, the fused models."""
     methods = replace(methods, scorers=scored.scorers)
     recipe, classifiers, scores = methods.recipe, dict(scored.classifiers), dict(scored.scores)
     if "svm" in methods.scorers:
@@ -126,20 +129,33 @@ def fit(scored: Scored, domains: Domains, labels: Labels, methods: Methods, runn
         classifiers["svm"], scores["svm"] = _fit_svms(scored.queries["svm"], rows, domains, labels, methods, runner)
         if recipe.cv_thresholds:
             labels = replace(labels, splits=np.where(labels.splits == TRAIN, THRESHOLD, labels.splits))
+    model = to_model(recipe, classifiers, domains)
+    if recipe.recipe == BEST:
+        model = replace(model, near_copy_error=near_copy_error(domains, labels, recipe.seed))
     study = Study(
         labels,
         scores,
         sequences={domain.id: domain.sequence for domain in domains if domain.sequence},
         descriptions={domain.id: domain.description for domain in domains if domain.description},
         coordinates={domain.id: domain.trace for domain in domains if domain.trace is not None},
-        model=to_model(recipe, classifiers, domains),
+        model=model,
     )
     if recipe.recipe == BEST:
         try:
-            return fuse_with_esm(study, domains, recipe.models, recipe.seed, runner)
+            study = _with_fused_models(study, domains, recipe, runner)
         except TooFewFamilies as refusal:
             note(f"the study has no fused model: {refusal}")
-    return study
+    return with_scorer_costs(study, domains)
+
+
+def _with_fused_models(study: Study, domains: Domains, recipe: Recipe, runner: Runner) -> Study:
+    """One over all the evidence. If the second language model is much the smaller, a quick one without the first."""
+    study = fuse_with_esm(study, study.unfused, domains, recipe.models, recipe.seed, runner, FUSED)
+    first, *second = recipe.models
+    if not second or not is_much_smaller(second[0], first):
+        return study
+    inputs = [name for name in study.unfused if recipe.names[name] != "esm"]
+    return fuse_with_esm(study, inputs, domains, second, recipe.seed, runner, QUICK)
 
 
 def _training_rows(labels: Labels, recipe: Recipe, note: Note) -> Ints:

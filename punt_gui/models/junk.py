@@ -41,9 +41,10 @@ def with_junk(study: Study, runner: Runner, seed: int) -> Study:
     junk = junk_sequences([scorer.database[row] for row in study.labels.reference_rows], seed)
     scored = scorer.score(junk)
     assert study.model
-    if language_model := next(filter(None, map(study.model.language_model_of, study.scorers)), None):
+    probes = []
+    for language_model in dict.fromkeys(filter(None, map(study.model.language_model_of, study.scorers))):
         embeddings = Embeddings(language_model, runner)
         rows, fakes = embeddings.pooled(scorer.database), embeddings.pooled(junk)
-        probe = fit_probe(language_model, rows, study.labels.is_reference, fakes, seed)
-        study = replace(study, model=replace(study.model, junk_probe=probe))
+        probes.append(fit_probe(language_model, rows, study.labels.is_reference, fakes, seed))
+    study = replace(study, model=replace(study.model, junk_probes=tuple(probes)))
     return study.with_scorers({name: replace(study.scorers[name], junk=each.matrix) for name, each in scored.items()})

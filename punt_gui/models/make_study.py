@@ -1,6 +1,7 @@
 """A study from the user's own labels, scores and embeddings."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from warnings import warn
@@ -12,16 +13,19 @@ from punt_gui.formats.labels.reader import LabelsLike
 from punt_gui.formats.options import LabelOptions, ScoreOptions
 from punt_gui.formats.scores.registry import ScoresLike
 from punt_gui.importing.importer import Imported, Plan, import_study
+from punt_gui.study.costs import with_costs
 from punt_gui.study.scorer_names import NN, SVM, named_inputs
 from punt_gui.study.study import Study
 
 
 def run_import(plan: Plan, progress: Progress = silent) -> Imported:
     if plan.embeddings is None:
-        return import_study(plan, progress)
-    from punt_gui.models.from_embeddings import import_embeddings
+        imported = import_study(plan, progress)
+    else:
+        from punt_gui.models.from_embeddings import import_embeddings
 
-    return import_embeddings(plan, progress)
+        imported = import_embeddings(plan, progress)
+    return replace(imported, study=with_costs(imported.study, plan.costs))
 
 
 def make_study(
@@ -32,6 +36,7 @@ def make_study(
     scorers: Mapping[str, ScoresLike] | None = None,
     embeddings: EmbeddingsLike | None = None,
     embedding_ids: IdsLike | None = None,
+    costs: Mapping[str, float] | None = None,
     sequences: str | Path | None = None,
     seed: int = 0,
     open_set: bool = False,
@@ -54,6 +59,8 @@ def make_study(
         A vector for each domain, from which the scorers "nn", "svm" and "fused" are made.
     embedding_ids : path or list of str, optional
         The ids of a bare matrix's rows, if they are not the labels' in their order.
+    costs : mapping of str to float, optional
+        By scorer, the seconds that it takes for 1,000 domains. Tuning then prefers the cheaper setting.
     sequences : path, optional
         A FASTA file, to keep in the study and to check for leaks.
     seed : int
@@ -83,7 +90,7 @@ def make_study(
         raise PuntError(f"make_study has no option {next(iter(options))}")
     plan = Plan(
         labels, scores, label_options, score_options, sequences, seed, open_set, keep_automatic, title,
-        embeddings, embedding_ids,
+        embeddings, embedding_ids, dict(costs or {}),
     )  # fmt: skip
     imported = run_import(plan)
     for text in imported.warnings:

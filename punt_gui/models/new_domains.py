@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -20,7 +19,7 @@ from punt_gui.scorers.embedding.cosine import Esm, check_weights
 from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.study.labels import Labels
-from punt_gui.study.scorer_names import scorer_title
+from punt_gui.study.scorer_names import NN, scorer_title
 from punt_gui.study.scores import QueryBatch, Scores
 from punt_gui.study.study import Study
 
@@ -44,7 +43,8 @@ class StudyScorer:
     ) -> None:
         self._study, self._runner, self.labels = study, runner, labels or study.labels
         self._recipe, classifiers, self.database = from_model(study)
-        self.names = list(names)
+        self.names, self._note = list(names), note
+        self.near_copy_error = study.model and study.model.near_copy_error
         needed = study.inputs_of(self.names)
         self._fused = {name: Fused.of(study, name) for name in self.names if study.scorers[name].is_fused}
         if lacking := [name for name in needed if name not in classifiers]:
@@ -58,15 +58,8 @@ class StudyScorer:
                 raise PuntError(
                     f"{place}: this is not the profile database that the study was built with, or it has changed"
                 )
-        for name, scorer in scorers.items():
-            now, built = scorer.make_ready(runner.progress), study.scorers[name].source
-            check_weights(scorer, built)
-            if study.scorers[name].pairwise and built.version != now.version:
-                note(
-                    f"the study was built with {built.program} {built.version}; "
-                    f"scores from {now.version} may differ a little"
-                )
         self._stored = {name: replace(wanted[name], scorer=scorer) for name, scorer in scorers.items()}
+        self._ready: dict[str, Neighbours | Machines] = {}
 
     def read(self, sequences: str | Path | None, structures: str | Path | None, note: Note = ignore) -> Domains:
         if self._study.scores_new_embeddings:
@@ -77,37 +70,50 @@ class StudyScorer:
             check_parts(queries, [Esm(self._recipe.esm_model)], structures or sequences)
         return queries
 
-    def score(self, queries: Domains, names: Iterable[str] | None = None) -> dict[str, Scores]:
-        """Of these scorers, and of those that a fused one among them draws on."""
+    def score(
+        self, queries: Domains, names: Iterable[str] | None = None, see_hits: Callable[[Scores], None] | None = None
+    ) -> dict[str, Scores]:
+        """Of these scorers, and of those that a fused one among them draws on. `see_hits` is as in `Fused.score`."""
         names = list(names or self.names)
         scores: dict[str, Scores] = {}
         for name in self._study.inputs_of(names):
-            classifier = self._classifiers[name]
+            classifier = self._classifier(name)
             ready = self._prepared(classifier.scorer, queries)
             scores[name] = classifier.score(ready, self.database, self.labels, self._runner)
         for name, fused in self._fused.items():
             if name in names:
-                scores[name] = fused.score(scores, queries, self.database, self._runner, self.labels)
+                scores[name] = fused.score(scores, queries, self.database, self._runner, self.labels, see_hits)
         return scores
 
     def batches(
-        self, queries: Domains, see: Callable[[str, QueryBatch], None] = lambda scorer, batch: None
+        self,
+        queries: Domains,
+        see: Callable[[str, QueryBatch], None] = lambda scorer, batch: None,
+        names: Iterable[str] | None = None,
     ) -> dict[str, Iterator[QueryBatch]]:
-        """Each scorer yields the same queries, in their order and in the same batches. `see` is shown all scores."""
+        """Each scorer yields the same queries, in their order and in the same batches. `see` is shown all scores.
+
+        A fused model's own hits are shown as the nearest neighbour's, for which they stand in.
+        """
+        names = list(names or self.names)
+        for name in self._study.inputs_of(names):
+            self._classifier(name)
+
+        def batch_of(some: Domains, name: str) -> QueryBatch:
+            ids = strings(query.id for query in some)
+            scores = self.score(some, [name], lambda hits: see(NN, QueryBatch(ids, hits)))
+            for scored_by, each in scores.items():
+                see(scored_by, QueryBatch(ids, each))
+            return QueryBatch(ids, scores[name])
 
         def batches_of(name: str) -> Iterator[QueryBatch]:
-            for start in range(0, len(queries), BATCH):
-                some = queries[start : start + BATCH]
-                ids, scores = strings(query.id for query in some), self.score(some, [name])
-                for scored_by, each in scores.items():
-                    see(scored_by, QueryBatch(ids, each))
-                yield QueryBatch(ids, scores[name])
+            return (batch_of(queries[start : start + BATCH], name) for start in range(0, len(queries), BATCH))
 
-        return {name: batches_of(name) for name in self.names}
+        return {name: batches_of(name) for name in names}
 
-    def likeness(self, queries: Domains) -> Floats | None:
+    def likeness(self, queries: Domains, names: Iterable[str] | None = None) -> Floats | None:
         """Each query's likeness to a domain, if the study has a junk probe for these scorers."""
-        if not (probe := self._study.model and self._study.model.probe_for(self.names)):
+        if not (probe := self._study.model and self._study.model.probe_for(names or self.names)):
             return None
         embeddings = Embeddings(probe.language_model, self._runner)
         parts = (embeddings.pooled(queries[start : start + BATCH]) for start in range(0, len(queries), BATCH))
@@ -116,12 +122,21 @@ class StudyScorer:
     def _prepared(self, scorer: Scorer, domains: Domains) -> Domains:
         return prepared(scorer, domains, self.database, self._study.labels, self._runner)
 
-    @cached_property
-    def _classifiers(self) -> dict[str, Neighbours | Machines]:
-        return {
-            name: self._with_all_references(classifier) if isinstance(classifier, Neighbours) else classifier
-            for name, classifier in self._stored.items()
-        }
+    def _classifier(self, name: str) -> Neighbours | Machines:
+        """Its program or language model is looked for and checked only now."""
+        if name not in self._ready:
+            classifier, scores = self._stored[name], self._study.scorers[name]
+            now, built = classifier.scorer.make_ready(self._runner.progress), scores.source
+            check_weights(classifier.scorer, built)
+            if scores.pairwise and built.version != now.version:
+                self._note(
+                    f"the study was built with {built.program} {built.version}; "
+                    f"scores from {now.version} may differ a little"
+                )
+            if isinstance(classifier, Neighbours):
+                classifier = self._with_all_references(classifier)
+            self._ready[name] = classifier
+        return self._ready[name]
 
     def _with_all_references(self, neighbours: Neighbours) -> Neighbours:
         rows = self.labels.reference_rows.tolist()

@@ -16,6 +16,7 @@ from punt_gui.formats.options import ScoreOptions
 from punt_gui.formats.queries import read_query_ids
 from punt_gui.formats.scores.registry import ScoresLike
 from punt_gui.predicting.classify import classify
+from punt_gui.predicting.estimating import with_estimate
 from punt_gui.predicting.predictions import Predictions
 from punt_gui.predicting.score_inputs import ScoreInputs
 from punt_gui.predicting.support import SupportKeeper
@@ -114,8 +115,8 @@ def apply_policy(
             new = NewDomains.embedded(policy, study, embeddings, embedding_ids, ids, runner, note)
     if new and new.serves(policy):
         _note_unused(given, note)
-        only_whole_domains = embeddings is None and not fixed_cutoffs
-        predictions = new.classify(policy, ids, only_whole_domains, hits_kept, progress)
+        beyond_cutoffs = embeddings is None and not fixed_cutoffs
+        predictions = new.classify(policy, ids, beyond_cutoffs, hits_kept, progress)
     else:
         keeper = SupportKeeper(policy.references, hits_kept)
         inputs = ScoreInputs(policy, study, given, options or {}, new, keeper, progress, note)
@@ -130,26 +131,6 @@ def apply_policy(
         note(_NO_CALIBRATION)
         return predictions
     return with_estimate(predictions, policy, calibration, fixed_cutoffs)
-
-
-def with_estimate(predictions: Predictions, policy: Policy, calibration: Calibration, fixed: bool) -> Predictions:
-    """The predictions with their q-values and, unless the cutoffs are `fixed`, held to the policy's target."""
-    offers, target = predictions.offers, None if fixed else policy.target_error
-    log_odds = log_odds_of(predictions, policy, calibration)
-    counted = offers.offered >= 0
-    counted[[*predictions.refusals, *predictions.copies]] = False
-    estimate, refusals = calibration.estimate(log_odds, offers.accepted, counted), dict(predictions.refusals)
-    if target is not None:
-        like_junk = (estimate.q_values <= target) & calibration.like_junk(log_odds, predictions.likeness)
-        like_junk[list(predictions.with_close_relative)] = False
-        refusals |= dict.fromkeys(np.flatnonzero(like_junk).tolist(), "it cannot be told from shuffled sequences")
-    return replace(predictions, estimate=estimate, q_limit=target, refusals=refusals, log_odds=log_odds)
-
-
-def log_odds_of(predictions: Predictions, policy: Policy, calibration: Calibration) -> Floats:
-    """Of each offered class being right."""
-    offers, has_reference = predictions.offers, lookup(predictions.names, set(policy.references.values())) >= 0
-    return calibration.log_odds(offers, classes_in_fold(policy.tree, predictions.names, has_reference, offers.offered))
 
 
 def _note_unused(names: Iterable[str], note: Note) -> None:

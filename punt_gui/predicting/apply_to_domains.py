@@ -1,27 +1,36 @@
 """Putting new sequences, structures or embeddings to a policy, against every labelled domain of its study."""
 
+from collections.abc import Iterable, Mapping
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
-
-import numpy as np
-
 from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Floats
+from punt_gui.core.arrays import Ints, Strings, strings
 from punt_gui.core.progress import Note, Progress
+from punt_gui.core.progress import Progress
 from punt_gui.formats.embeddings import EmbeddingsLike, IdsLike
-from punt_gui.formats.ids import join_ids
 from punt_gui.models.from_embeddings import read_new_embeddings
 from punt_gui.models.new_domains import StudyScorer
+from punt_gui.predicting.batch_screening import BatchScreening
 from punt_gui.predicting.classify import classify
+from punt_gui.predicting.classify import rows_of
+from punt_gui.predicting.estimating import with_estimate
+from punt_gui.predicting.lazy_cascade import LazyCascade
 from punt_gui.predicting.predictions import Predictions
 from punt_gui.predicting.screening import Screen
 from punt_gui.predicting.support import SupportKeeper
 from punt_gui.scorers.base import Domains
+from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.sequence.alignment import align
+from punt_gui.study.calibration import LOWEST_FLOOR
 from punt_gui.study.labels import Labels
 from punt_gui.study.policy import Policy
 from punt_gui.study.study import Study
+import numpy as np
+
+NEAR_COPY_ALLOWANCE = 0.2  # Near copies take their relative's class if that errs by at most this part of the target.
 
 
 @dataclass(frozen=True)
@@ -75,11 +84,11 @@ class NewDomains:
         self,
         policy: Policy,
         queries: Iterable[str] | None,
-        only_whole_domains: bool,
+        beyond_cutoffs: bool,
         hits_kept: int,
         progress: Progress,
     ) -> Predictions:
-        return classify_domains(policy, self.scorer, self.domains, queries, only_whole_domains, hits_kept, progress)
+        return classify_domains(policy, self.scorer, self.domains, queries, beyond_cutoffs, hits_kept, progress)
 
 
 def _every_row(policy: Policy, study: Study) -> Labels:
@@ -91,50 +100,59 @@ def classify_domains(
     scorer: StudyScorer,
     domains: Domains,
     queries: Iterable[str] | None,
-    only_whole_domains: bool,
+    beyond_cutoffs: bool,
     hits_kept: int,
     progress: Progress,
 ) -> Predictions:
+    """Yet to be given their estimate. Unless `beyond_cutoffs`, no query is refused, and no answer will be withheld."""
     policy = replace(policy, references=scorer.labels.references(), ignored=())
+    ids, by_row = _place(domains, queries)
     keeper = SupportKeeper(policy.references, hits_kept)
-    predictions = classify(policy, scorer.batches(domains, keeper.see), queries, progress=progress).predictions
-    predictions = predictions.with_support(keeper)
-    screen, offers = Screen(scorer.database, scorer.labels), predictions.offers
-    hits, refusals, copies, by_id = predictions.hits, {}, {}, {}
-    with_close_relative = set()
-    rows = join_ids((domain.id for domain in domains), predictions.ids).tolist()
-    for done, (row, domain) in enumerate(zip(rows, domains, strict=True)):
-        progress("Checking that each query is one domain", done / len(domains))
-        if row < 0:
-            continue
-        by_id[predictions.ids[row]] = domain
-        if hits and (target := hits.targets[row, 0]) >= 0:
-            aligned = align(domain.sequence, scorer.database[scorer.labels.reference_rows[target]].sequence)
-            hits.ranges[row] = aligned.query_start, aligned.query_end
-        if copy := screen.copy_of(domain):
-            copies[row] = copy
-        elif only_whole_domains:
-            reason = screen.why_no_domain(domain)
-            if not reason and offers.offered[row] >= 0:
-                name = predictions.names[offers.offered[row]]
-                if relatives := screen.close_relatives(domain, name):
-                    with_close_relative.add(row)
-                reason = screen.why_not_whole(domain, name, relatives, offers.accepted[row])
-            if reason:
-                refusals[row] = reason
-    return replace(
-        predictions,
-        refusals=refusals,
-        copies=copies,
-        domains=by_id,
-        likeness=_likeness(scorer, domains, rows, len(predictions.ids)),
-        with_close_relative=frozenset(with_close_relative),
-    )
+    cascade = LazyCascade(policy, scorer, ids, by_row, keeper, progress)
+    screen = Screen(scorer.database, scorer.labels, _near_copy_error(policy, scorer) if beyond_cutoffs else None)
+    screening = BatchScreening(screen, by_row, beyond_cutoffs, progress)
+    cascade.advance(LOWEST_FLOOR, screening.is_open(len(ids)))
+    predictions = cascade.predictions()
+    if beyond_cutoffs:
+        screening.check_lengths(predictions)
+    while beyond_cutoffs and (floor := _higher_floor(screening.applied_to(predictions), policy)) is not None:
+        cascade.advance(floor, screening.is_open(len(ids)))
+        predictions = cascade.predictions()
+    predictions = screening.applied_to(predictions).with_support(keeper)
+    _align_best_hits(predictions, by_row, scorer, progress)
+    return replace(predictions, domains={ids[row]: domain for row, domain in by_row.items()})
 
 
-def _likeness(scorer: StudyScorer, domains: Domains, rows: list[int], n_rows: int) -> Floats | None:
-    if (found := scorer.likeness(domains)) is None:
+def _place(domains: Domains, queries: Iterable[str] | None) -> tuple[Strings, dict[int, Domain]]:
+    """The ids to answer, and the domain of each row that has one."""
+    ids = strings(domain.id for domain in domains)
+    rows: Ints = np.arange(len(ids))
+    if queries is not None:
+        named, ids = ids, strings(dict.fromkeys(queries))
+        rows = rows_of(named, ids, "the new domains", "the list of queries")
+    return ids, {row: domain for row, domain in zip(rows.tolist(), domains, strict=True) if row >= 0}
+
+
+def _near_copy_error(policy: Policy, scorer: StudyScorer) -> float | None:
+    error = scorer.near_copy_error
+    return error if error is not None and error <= NEAR_COPY_ALLOWANCE * (policy.target_error or 0) else None
+
+
+def _higher_floor(predictions: Predictions, policy: Policy) -> float | None:
+    """If the batch's target would withhold answers that not every stage has seen, the floor that sends them on."""
+    if not policy.calibration or not policy.calibration.exits:
         return None
-    by_row = np.full(n_rows + 1, np.inf)  # The last takes the domains that were not asked for.
-    by_row[rows] = found
-    return by_row[:-1]
+    estimated = with_estimate(predictions, policy, policy.calibration, fixed=False)
+    assert estimated.log_odds is not None
+    return policy.calibration.floor_above(estimated.log_odds[estimated.withheld & estimated.offers.stopped_early])
+
+
+def _align_best_hits(
+    predictions: Predictions, queries: Mapping[int, Domain], scorer: StudyScorer, progress: Progress
+) -> None:
+    hits, reference_rows = predictions.hits, scorer.labels.reference_rows
+    for done, (row, domain) in enumerate(queries.items()):
+        progress("Aligning the best hits", done / len(queries))
+        if hits and (target := hits.targets[row, 0]) >= 0:
+            aligned = align(domain.sequence, scorer.database[reference_rows[target]].sequence)
+            hits.ranges[row] = aligned.query_start, aligned.query_end

@@ -81,6 +81,12 @@ class _Reducer:
         )
 
 
+def best_classes(policy: Policy, rule: Rule, batches: Iterable[QueryBatch], progress: Progress) -> Top:
+    """Of one stage, as places in the policy's classes, with the queries in the batches' order."""
+    reducer = _Reducer(policy, rule, strings(policy.classes), f"the {rule.scorer} scores")
+    return reducer.reduce_all(batches, progress).top
+
+
 class Classified(NamedTuple):
     predictions: Predictions
     lists_are_cut: bool  # So short that the runner-up classes tell nothing.
@@ -113,7 +119,7 @@ def classify(
         if ids is None:
             ids, rows = named, np.arange(len(named))
         else:
-            rows = _rows_of(named, ids, origins[rule.scorer], others)
+            rows = rows_of(named, ids, origins[rule.scorer], others)
         if queries is None:
             new = np.flatnonzero(rows < 0)
             rows[new] = len(ids) + np.arange(len(new))
@@ -128,7 +134,7 @@ def classify(
     return Classified(Predictions(ids, names, policy.rules, tuple(tops), policy.tree), lists_are_cut)
 
 
-def _rows_of(named: Strings, ids: Strings, where: str, others: str) -> Ints:
+def rows_of(named: Strings, ids: Strings, where: str, others: str) -> Ints:
     """Each program spells an id in its own way, so those of one file are joined to the others'."""
     rows = join_ids(named, ids)
     if len(named) and len(ids) and (rows < 0).all():

@@ -19,6 +19,7 @@ from punt_gui.predicting.support import NO_HIT, BestHits, SupportKeeper
 from punt_gui.study.calibration import BatchEstimate
 from punt_gui.study.class_tree import NO_TREE, ClassTree, agreed_fold
 from punt_gui.study.confidence import Confidence
+from punt_gui.study.costs import Rounds
 from punt_gui.study.offers import Offers
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy, Rule
@@ -30,15 +31,21 @@ from punt_gui.study.study import Study
 if TYPE_CHECKING:
     from punt_gui.scorers.domain import Domain
 
-IDENTICAL = "identical"  # Answers in a scorer's place, for a copy of a labelled domain.
+IDENTICAL, SIMILAR = "identical", "similar"  # These answer in a scorer's place, for a copy and for a near copy.
 _BLOCK = 10_000
 
 
 class Copy(NamedTuple):
-    """The labelled domain that a query is identical to."""
+    """The labelled domain that a query is identical to, or nearly."""
 
     id: str
     name: str  # Its class.
+    identity: float | None = None  # Of a near copy.
+    probability: float = 1.0  # Of the query having that class.
+
+    @property
+    def is_exact(self) -> bool:
+        return self.identity is None
 
 
 class Answer(NamedTuple):
@@ -90,9 +97,11 @@ class Predictions:
     q_values, probabilities : array of float
         By row. An answer whose q-value is over `q_limit` is withheld.
     refusals, copies : mapping
-        By row: why a query is not taken for one whole domain, and the labelled domain that it is identical to.
+        By row: why a query is not taken for one whole domain; and the labelled domain that it is (nearly) a copy of.
     tops : tuple of Top
         Each stage's best classes, as places in `names`.
+    asked : array of int or None
+        By row, how many stages have scored it; None stands for all. A stage has no classes for a row that it never saw.
     log_odds : array of float or None
         The calibration's, of each offered class being right.
     domains : mapping
@@ -114,6 +123,8 @@ class Predictions:
     hits: BestHits | None = None
     contributions: Contributions | None = None
     domains: Mapping[str, "Domain"] = field(default_factory=dict)
+    asked: Ints | None = None
+    floor: float = np.inf  # The log-odds that an answer needed, to be spared the later stages.
 
     def with_support(self, keeper: SupportKeeper) -> "Predictions":
         return replace(self, hits=keeper.hits(self.ids), contributions=keeper.contributions(self.ids, self.names))
@@ -134,6 +145,8 @@ class Predictions:
             hits=self.hits and self.hits.take(rows),
             contributions=self.contributions and self.contributions.take(rows),
             domains=self.domains,
+            asked=None if self.asked is None else self.asked[rows],
+            floor=self.floor,
         )
 
     @cached_property
@@ -142,13 +155,14 @@ class Predictions:
 
     @cached_property
     def offers(self) -> Offers:
-        return Offers(self.tops, [stage.critical == 0 for stage in self.stages])
+        accepted_by = [stage.critical == 0 for stage in self.stages]
+        return Offers(self.tops, accepted_by, [rule.is_fused for rule in self.rules], self.asked)
 
     @cached_property
     def q_values(self) -> Floats:
         """NaN where the cutoffs give no answer, or the policy has no calibration."""
         q_values = self.estimate.q_values.copy() if self.estimate else np.full(len(self.ids), np.nan)
-        q_values[list(self.copies)] = 0
+        q_values[list(self.copies)] = [1 - copy.probability for copy in self.copies.values()]
         return q_values
 
     @cached_property
@@ -181,7 +195,7 @@ class Predictions:
         if self.estimate and self.log_odds is not None:
             probabilities = batch_probabilities(self.log_odds, self.estimate, ~self.withheld)
             probabilities[self.proposed < 0] = probabilities[list(self.refusals)] = np.nan
-        probabilities[list(self.copies)] = 1
+        probabilities[list(self.copies)] = [copy.probability for copy in self.copies.values()]
         return probabilities
 
     @property
@@ -222,7 +236,7 @@ class Predictions:
             reason = self._reason(row, said[: accepted_at + 1] if accepted_at >= 0 else said, accepted_at >= 0 > at)
             name, scorer, confidence, units = "", "", np.nan, ""
             if at == len(self.rules):
-                name, scorer = self.copies[row].name, IDENTICAL
+                name, scorer = self.copies[row].name, IDENTICAL if self.copies[row].is_exact else SIMILAR
             elif at >= 0:
                 rule, (name, oriented) = self.rules[at], said[at]
                 scorer, confidence, units = rule.scorer, rule.confidence.sign * oriented, rule.confidence.units
@@ -233,8 +247,8 @@ class Predictions:
         """`said` has the best class and confidence of each stage that was asked."""
         if row in self.refusals:
             return self.refusals[row]
-        if row in self.copies:
-            return f"it is identical to {self.copies[row].id}"
+        if copy := self.copies.get(row):
+            return f"it is {'' if copy.is_exact else f'{copy.identity:.0%} '}identical to {copy.id}"
         reason = "; ".join(
             verdict(rule.scorer, rule.confidence, name, sure, rule.cutoffs.get(name, rule.other_classes))
             for rule, (name, sure) in zip(self.rules, said, strict=False)
@@ -253,10 +267,12 @@ class Predictions:
             header = "id", "class", *Answer._fields[1:end]
             write_tsv(path, header, ((row.id, name, *row[1:end]) for row, name in labelled))
 
-    def outcome(self, truth: Truth) -> Outcome:
+    def outcome(self, truth: Truth, study: Study | None = None) -> Outcome:
+        """With the `study`, it has the time that its scorers take."""
         asked = tuple(rule.scorer for rule in self.rules)
         decisions = Decisions(self.stages, [0.0] * len(asked), truth.classes)
-        return Outcome(asked, truth, decisions, agreed_fold(self.tops, truth.groups["fold"][1]))
+        rounds = study and Rounds.of(study, asked)
+        return Outcome(asked, truth, decisions, agreed_fold(self.tops, truth.groups["fold"][1]), rounds)
 
     def __str__(self) -> str:
         unanswered, *answered, copies = np.bincount(self.stage + 1, minlength=len(self.rules) + 2)
@@ -265,8 +281,11 @@ class Predictions:
             for count, rule in zip(answered, self.rules, strict=True)
         ]
         if copies:
-            by.append(f"{copies:,} as copies of labelled domains")
+            by.append(f"{copies:,} as copies or near copies of labelled domains")
         lines = [f"{len(self.ids):,} domains: {', '.join(by)}, {unanswered:,} unanswered"]
+        if self.offers.stopped_early.any():
+            last, reached = scorer_title(self.rules[-1].scorer), (~self.offers.stopped_early).sum()
+            lines.append(f"The {last} was needed for {reached:,} of them.")
         if self.refusals:
             lines.append(f"{len(self.refusals):,} are not taken for one whole domain; each one's reason says why.")
         return "\n".join([*lines, *self._estimate_lines()])
@@ -318,7 +337,7 @@ def evaluate_policy(study: Study, policy: Policy, corrections: Mapping[str, str]
     -------
     Outcome
     """
-    return predict_test_rows(study.corrected(corrections), policy).outcome(Truth.of(study, corrections))
+    return predict_test_rows(study.corrected(corrections), policy).outcome(Truth.of(study, corrections), study)
 
 
 def compare_policies(

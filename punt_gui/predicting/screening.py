@@ -1,7 +1,7 @@
 """Queries that no score should decide: copies of labelled domains, and sequences that are no whole domain."""
 
 from collections import defaultdict
-from functools import cache
+from functools import cache, cached_property
 
 import numpy as np
 import pyopal
@@ -10,13 +10,13 @@ from punt_gui.predicting.predictions import Copy
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.sequence.alignment import align
+from punt_gui.scorers.sequence.near_copies import CLOSE_SCORE, NEAR_COPY, WordIndex
 from punt_gui.scorers.sequence.smith_waterman import SmithWaterman
 from punt_gui.study.labels import Labels
 
 SHORTEST_DOMAIN = 20
 WINDOW, LOW_ENTROPY = 12, 2.2  # As in SEG (Wootton and Federhen 1993), in residues and bits.
 LEAST_COMPLEX_SHARE = 0.3
-CLOSE_SCORE = 100  # Of Smith-Waterman: about 43 bits, which unrelated domains hardly reach.
 CLOSE_HITS = 10
 # A query against the length of a close relative, and against the extremes of a class that has none.
 FRAGMENT_OF_RELATIVE, FRAGMENT_OF_CLASS = 0.6, 0.5
@@ -25,9 +25,13 @@ SHORTEST_EXCESS = 60
 
 
 class Screen:
-    """Compares queries with a built study's labelled `domains`, one for each row of `labels`."""
+    """Compares queries with a built study's labelled `domains`, one for each row of `labels`.
 
-    def __init__(self, domains: Domains, labels: Labels) -> None:
+    It looks for near copies if it is told how often their class is wrong.
+    """
+
+    def __init__(self, domains: Domains, labels: Labels, near_copy_error: float | None = None) -> None:
+        self._domains, self._classes, self._near_copy_error = domains, labels.classes, near_copy_error
         self._members: dict[str, list[Domain]] = defaultdict(list)
         self._copies: dict[str, list[Copy]] = defaultdict(list)
         for domain, name in zip(domains, labels.classes, strict=True):
@@ -41,6 +45,22 @@ class Screen:
         """None too if identical domains have different classes."""
         copies = self._copies.get(query.digest, [])
         return min(copies) if len({copy.name for copy in copies}) == 1 else None
+
+    def near_copy_of(self, query: Domain) -> Copy | None:
+        """None too if such domains have different classes, or the query is much shorter or longer."""
+        if self._near_copy_error is None:
+            return None
+        near = [each for each in self._index.closest(query.sequence) if each.identity >= NEAR_COPY]
+        if len({self._classes[each.row] for each in near}) != 1:
+            return None
+        identity, row = near[0]
+        if _against_relative(query, self._domains[row]):
+            return None
+        return Copy(self._domains[row].id, self._classes[row], identity, 1 - self._near_copy_error)
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        return WordIndex(self._domains)
 
     def why_no_domain(self, query: Domain) -> str:
         """The reason, or ""."""

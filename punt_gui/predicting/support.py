@@ -62,7 +62,7 @@ class SupportKeeper:
         self._scorer = ""
         self._numbered: tuple[Strings, Ints] | None = None  # The last batch's targets, and which reference each is.
         self._hits: list[tuple[Strings, BestHits]] = []
-        self._contributions: dict[str, list[tuple[Strings, Strings, Contributions]]] = {}  # By fused model.
+        self._contributions: list[tuple[Strings, Strings, Contributions]] = []
 
     def watching(self, scorer: str, batches: Iterable[QueryBatch]) -> Iterator[QueryBatch]:
         for batch in batches:
@@ -75,7 +75,7 @@ class SupportKeeper:
             self._scorer = scorer
             self._hits.append((ids, self._best_hits(scores)))
         if scores.contributions:
-            self._contributions.setdefault(scorer, []).append((ids, scores.targets, scores.contributions))
+            self._contributions.append((ids, scores.targets, scores.contributions))
 
     def hits(self, ids: Strings) -> BestHits | None:
         """Of these queries, however the scores spelt them. It can be asked once."""
@@ -89,16 +89,17 @@ class SupportKeeper:
         return replace(hits, targets=hits.targets[:-1], scores=hits.scores[:-1], ranges=hits.ranges[:-1])
 
     def contributions(self, ids: Strings, names: Strings) -> Contributions | None:
-        """Of these queries, with the classes numbered as in `names`. Of several fused models, the last counts."""
+        """Of these queries, with the classes numbered as in `names`. A query has those of the last model that saw it."""
         if not self._contributions:
             return None
-        seen, targets, parts = zip(*list(self._contributions.values())[-1], strict=True)
-        like = parts[0]
-        classes = np.full((len(ids) + 1, like.classes.shape[1]), -1, dtype=np.int32)
-        steps = np.zeros((len(ids) + 1, *like.steps.shape[1:]), dtype=np.int8)
+        seen, targets, parts = zip(*self._contributions, strict=True)
+        sources = tuple(dict.fromkeys(source for part in reversed(parts) for source in part.sources))
+        classes = np.full((len(ids) + 1, parts[0].classes.shape[1]), -1, dtype=np.int32)
+        steps = np.zeros((*classes.shape, len(sources)), dtype=np.int8)
         for rows, part, its_targets in zip(_rows_of(seen, ids), parts, targets, strict=True):
-            classes[rows], steps[rows] = part.renumbered(lookup(its_targets, names)).classes, part.steps
-        return Contributions(like.sources, classes[:-1], steps[:-1])
+            classes[rows] = part.renumbered(lookup(its_targets, names)).classes
+            steps[rows] = np.pad(part.steps, ((0, 0), (0, 0), (0, 1)))[..., lookup(sources, part.sources)]
+        return Contributions(sources, classes[:-1], steps[:-1])
 
     def _no_hits(self, n_queries: int, units: str) -> BestHits:
         shape = n_queries, self._depth

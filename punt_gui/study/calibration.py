@@ -1,17 +1,18 @@
 """What a policy carries to estimate the error of a batch, and that estimate."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from punt_gui.core.arrays import Bools, Floats
 from punt_gui.core.logistic import sigmoid
-from punt_gui.core.mixture import Population, batch_q_values, expected_q_values, fit_shares
+from punt_gui.core.mixture import GRID, Population, batch_q_values, expected_q_values, fit_shares
 from punt_gui.study.offers import Offers, StageFeatures, offer_features
 
 FEWEST_QUERIES = 50  # With a hit, for a batch's own make-up to be trusted.
 FEWEST_FOR_ALARM = 10  # From here on it may raise the expected novel share.
 _QUERIES_AT_ONCE = 50_000
+LOWEST_FLOOR = float(GRID[0])
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,10 +32,22 @@ class BatchEstimate:
 
 
 @dataclass(frozen=True)
+class Rung:
+    """The populations if an early answer with log-odds of `floor` or more is spared the later stages."""
+
+    floor: float
+    populations: tuple[Population, ...]
+    ceiling: float
+
+
+@dataclass(frozen=True)
 class Calibration:
     """A logistic model gives each offer its log-odds of being right, and `populations` say how those fall.
 
     The first population is the test rows, and the last is novel domains, one to a class.
+
+    All that is for queries that every stage has seen. One that stops before a costly stage gets its log-odds from one
+    of the `exits`, which are calibrations of the first stages alone and have no populations. The `rungs` then stand in.
     """
 
     stages: tuple[StageFeatures, ...]
@@ -44,6 +57,23 @@ class Calibration:
     expected_novel_share: float
     junk_limit: float | None = None  # Log-odds that hardly any sequence exceeds which is no domain.
     probe_limit: float | None = None  # Likewise of the junk probe's likeness, where that costs fewer right answers.
+    exits: tuple["Calibration", ...] = ()
+    rungs: tuple[Rung, ...] = ()  # From `LOWEST_FLOOR` up.
+
+    def at(self, floor: float) -> "Calibration":
+        """For a batch in which early answers with these log-odds or more have stopped."""
+        rung = next((rung for rung in self.rungs if rung.floor == floor), None)
+        return replace(self, populations=rung.populations, ceiling=rung.ceiling) if rung else self
+
+    def floor_above(self, log_odds: Floats) -> float | None:
+        """The lowest floor that sends half of these early answers on to the later stages. None if there are none."""
+        if not len(log_odds):
+            return None
+        return next((rung.floor for rung in self.rungs if rung.floor > np.median(log_odds)), np.inf)
+
+    def suffices(self, offers: Offers, log_odds: Floats, likeness: Floats | None, floor: float) -> Bools:
+        """Of an exit: the queries that need no later stage."""
+        return offers.accepted & (log_odds >= floor) & ~self.like_junk(log_odds, likeness)
 
     def like_junk(self, log_odds: Floats, likeness: Floats | None) -> Bools:
         """The queries that cannot be told from shuffled sequences."""
@@ -59,6 +89,9 @@ class Calibration:
             log_odds[part] = (
                 intercept + offer_features(offers.take(part), self.stages, classes_in_fold[part]) @ coefficients
             )
+        for early in self.exits if offers.asked is not None else ():
+            rows = np.flatnonzero(offers.asked == len(early.stages))
+            log_odds[rows] = early.log_odds(offers.take(rows).first(len(early.stages)), classes_in_fold[rows])
         return log_odds
 
     def estimate(self, log_odds: Floats, accepted: Bools, counted: Bools) -> BatchEstimate:

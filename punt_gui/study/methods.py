@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from punt_gui.study.costs import cheapest_first
 from punt_gui.study.scorer_names import FUSED, NN, SVM, scorer_tag
 from punt_gui.study.study import Study
 
@@ -40,8 +41,15 @@ def rho_name(place: int) -> str:
 def directions(study: Study) -> list[Direction]:
     """The methods that are shown unasked, the default first.
 
-    They are the unfused scorers in the study's order, the same in reverse, and then each scorer alone.
+    They are the unfused scorers in the study's order, the same in reverse, and then each scorer alone. Last is
+    the study's `cascade`, if it has one.
     """
     in_order = tuple(study.unfused)
     hybrids = [in_order, in_order[::-1]] if len(in_order) > 1 else []
-    return [*map(direction_of, hybrids), *(direction_of([name]) for name in study.scorers)]
+    orders = [*hybrids, *([name] for name in study.scorers), cascade(study)]
+    return [direction_of(order) for order in orders if order]
+
+
+def cascade(study: Study) -> tuple[str, ...]:
+    """The fused models from the cheapest to the dearest; () unless their costs make that worth while."""
+    return cheapest_first(study, [name for name, scores in study.scorers.items() if scores.is_fused])

@@ -78,7 +78,8 @@ class Model:
     classifiers: Mapping[str, StoredClassifier] = field(default_factory=dict)
     fusions: Mapping[str, StoredFusion] = field(default_factory=dict)
     arrays: ModelArrays = field(default_factory=ModelArrays)
-    junk_probe: JunkProbe | None = None
+    junk_probes: tuple[JunkProbe, ...] = ()  # That of the recipe's first language model comes first.
+    near_copy_error: float | None = None  # How often a reference's near copy has another class.
 
     def language_model_of(self, name: str) -> str | None:
         """The first one with which a scorer embeds its queries."""
@@ -88,9 +89,9 @@ class Model:
         return None if model is None else str(model)
 
     def probe_for(self, names: Iterable[str]) -> JunkProbe | None:
-        """The junk probe, if these scorers compute the embeddings that it needs in any case."""
-        probe = self.junk_probe
-        return probe if probe and probe.language_model in map(self.language_model_of, names) else None
+        """The first junk probe on embeddings that these scorers compute in any case."""
+        models = set(map(self.language_model_of, names))
+        return next((probe for probe in self.junk_probes if probe.language_model in models), None)
 
     @property
     def takes_embeddings(self) -> bool:

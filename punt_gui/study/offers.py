@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import Literal
 
 import numpy as np
@@ -18,13 +19,27 @@ _SMALLEST_PROBABILITY = 1e-7
 
 @dataclass(frozen=True, eq=False)
 class Offers:
-    """For each stage, the queries' best classes and whether its cutoffs accept the first."""
+    """For each stage, the queries' best classes and whether its cutoffs accept the first.
+
+    `asked` tells for each query how many stages have seen it. None stands for all.
+    """
 
     tops: Sequence[Top]
     accepted_by: Sequence[Bools]
+    is_fused: Sequence[bool]
+    asked: Ints | None = None
 
     def take(self, rows: np.ndarray | slice) -> "Offers":
-        return Offers([top.take(rows) for top in self.tops], [accepted[rows] for accepted in self.accepted_by])
+        tops, accepted_by = [top.take(rows) for top in self.tops], [accepted[rows] for accepted in self.accepted_by]
+        return Offers(tops, accepted_by, self.is_fused, None if self.asked is None else self.asked[rows])
+
+    def first(self, n_stages: int) -> "Offers":
+        """Without the later stages."""
+        return Offers(self.tops[:n_stages], self.accepted_by[:n_stages], self.is_fused[:n_stages])
+
+    @property
+    def stopped_early(self) -> Bools:
+        return np.zeros(len(self.accepted), dtype=bool) if self.asked is None else self.asked < len(self.tops)
 
     @cached_property
     def accepted(self) -> Bools:
@@ -32,9 +47,9 @@ class Offers:
 
     @cached_property
     def offered(self) -> Ints:
-        """The answer or, where there is none, the best class of the first stage that has one; else -1."""
+        """The answer or, where there is none, the best class of the last fused model or the first stage with one; or -1."""
         offered = np.full(len(self.accepted), -1)
-        for top in reversed(self.tops):
+        for top in (*reversed(self.tops), *compress(self.tops, self.is_fused)):
             offered = np.where(top.classes[:, 0] >= 0, top.classes[:, 0], offered)
         for top, accepted in reversed(list(zip(self.tops, self.accepted_by, strict=True))):
             offered = np.where(accepted, top.classes[:, 0], offered)

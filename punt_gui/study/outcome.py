@@ -11,6 +11,7 @@ from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions
 from punt_gui.study.class_tree import LEVELS, ClassTree, Level, agreed_fold
+from punt_gui.study.costs import Rounds
 from punt_gui.study.scorer_names import SVM
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
@@ -89,18 +90,22 @@ class Outcome:
         The answers of each stage, by its scorer's name.
     svm_share : float
         The share of the answers that the scorer "svm" gives.
+    seconds_per_1000 : float
+        The time that one core takes for 1,000 domains like the test rows, if the scorers' costs are known.
     """
 
     stages: tuple[str, ...]  # The scorer of each stage.
     truth: Truth
     decisions: Decisions
     sure_fold: Ints  # By row, the fold that the scorers agree on, or -1. It counts where no class is answered.
+    rounds: Rounds | None = None  # None if a stage's cost is not known.
 
     @classmethod
     def of(cls, scorers: Mapping[str, ThresholdedScorer], settings: Settings, truth: Truth) -> "Outcome":
         asked = [scorers[name] for name in settings.stages]
         decisions = Decisions([thresholded.test for thresholded in asked], list(settings.rhos.values()), truth.classes)
-        return cls(settings.stages, truth, decisions, truth.sure_fold(asked))
+        rounds = Rounds.of(asked[0].study, settings.stages)
+        return cls(settings.stages, truth, decisions, truth.sure_fold(asked), rounds)
 
     @property
     def n_test(self) -> int:
@@ -146,6 +151,12 @@ class Outcome:
     def svm_share(self) -> float | None:
         return self.share_of(SVM)
 
+    @property
+    def seconds_per_1000(self) -> float | None:
+        if not self.rounds or not self.n_test:
+            return None
+        return float(self.rounds.total(np.array([1, *(flow.punted / self.n_test for flow in self.decisions.flow)])))
+
     @cached_property
     def full_coverage_error(self) -> float | None:
         """The share wrong or unanswered when the last stage answers all that it can."""
@@ -160,7 +171,7 @@ class Outcome:
 
     def to_json(self) -> dict[str, Any]:
         counts = ("n_test", "answered", "wrong", "answered_by", "answered_by_svm")
-        shares = ("coverage", "error", "balanced_error", "svm_share", "full_coverage_error")
+        shares = ("coverage", "error", "balanced_error", "svm_share", "full_coverage_error", "seconds_per_1000")
         folds = dict(zip(("fold_only", "fold_only_wrong"), self.fold_answers(), strict=True))
         return {name: getattr(self, name) for name in counts + shares} | folds
 

@@ -8,12 +8,13 @@ from punt_gui.core.errors import PuntError
 
 T = TypeVar("T")
 NN, SVM, FUSED = "nn", "svm", "fused"  # The papers' two scorers, and the name that a fused model has by default.
+QUICK = "quick"  # The best recipe's fused model on its smaller language model alone.
 MOST_SCORERS = 12
-_TITLES = {NN: "nearest neighbour", SVM: "SVM", FUSED: "fused model"}
-_TAGS = {NN: "NN", SVM: "SVM", FUSED: "Fused"}
+_TITLES = {NN: "nearest neighbour", SVM: "SVM", FUSED: "fused model", QUICK: "quick model"}
+_TAGS = {NN: "NN", SVM: "SVM", FUSED: "Fused", QUICK: "Quick"}
 _NAME = re.compile(r"\w(?:[\w .+-]{0,38}[\w+])?")
 # These stand where a scorer's name could: in --direction, in --lra and in the column answered_by.
-_RESERVED = ("nn-first", "svm-first", "nn-only", "svm-only", "off", "both", "all", "identical")
+_RESERVED = ("nn-first", "svm-first", "nn-only", "svm-only", "off", "both", "all", "identical", "similar")
 
 
 def scorer_title(name: str) -> str:

@@ -1,5 +1,6 @@
 """One scorer's scores, and where they came from."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -41,6 +42,8 @@ class Scores:
     `junk` has the scores of sequences that are no domains, such as shuffled ones.
     `ranges` and `contributions` number their hits and classes as `targets` does.
     `fused_from` names the scorers whose evidence a fused model weighs, and is empty for any other scorer.
+    One that `reads_domains` has evidence of its own making, and may be fused from no scorer at all.
+    `cost` has the seconds for 1,000 domains of each part of the work, if known. Scorers may share a part.
     """
 
     matrix: Matrix
@@ -54,6 +57,8 @@ class Scores:
     ranges: AlignedRanges | None = None
     contributions: Contributions | None = None
     fused_from: tuple[str, ...] = ()
+    reads_domains: bool = False
+    cost: Mapping[str, float] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         for matrix in (self.matrix, self.decoys, self.junk):
@@ -87,7 +92,7 @@ class Scores:
     @property
     def is_fused(self) -> bool:
         """Whether these are a fused model's probabilities, which depend on which other classes there are."""
-        return bool(self.fused_from)
+        return bool(self.fused_from) or self.reads_domains
 
     def with_matrix(self, matrix: Matrix) -> "Scores":
         """The same scorer's scores for other rows."""

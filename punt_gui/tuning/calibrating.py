@@ -13,8 +13,9 @@ from punt_gui.core.mixture import GRID, Population, share_above
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Stage
 from punt_gui.core.ranking import Top
-from punt_gui.study.calibration import Calibration
+from punt_gui.study.calibration import LOWEST_FLOOR, Calibration, Rung
 from punt_gui.study.class_tree import ClassTree
+from punt_gui.study.costs import Rounds
 from punt_gui.study.decoys import Decoys, has_decoys
 from punt_gui.study.hit_lists import HitLists, list_lengths
 from punt_gui.study.labels import TRAIN, Labels
@@ -34,6 +35,7 @@ DECOY_ALLOWANCE = 1.25
 FAMILIES_PER_CLASS = 3
 CLOSE_RELATIVES = 0.8  # The quantile of right answers' log-odds from which a query counts as one.
 JUNK_SHARE = 0.004  # Of the study's junk sequences, the most that may pass.
+FLOORS = (LOWEST_FLOOR, 0.0, 1.0, 2.0, 3.0, 4.0, 6.0)  # The log-odds that an early answer may be asked to have.
 
 
 def make_policy(
@@ -109,12 +111,20 @@ class Sample:
     classes: Ints
     families: Ints
     likeness: Floats | None  # To a domain, by the junk probe.
+    early: tuple["Sample", ...] = ()  # The same queries at the end of each round but the last.
 
     def take(self, rows: Bools) -> "Sample":
         likeness = None if self.likeness is None else self.likeness[rows]
-        return Sample(
-            self.offers.take(rows), self.classes_in_fold[rows], self.classes[rows], self.families[rows], likeness
-        )
+        by_row = self.classes_in_fold[rows], self.classes[rows], self.families[rows]
+        return Sample(self.offers.take(rows), *by_row, likeness, tuple(each.take(rows) for each in self.early))
+
+    def stopping(self, calibration: Calibration, floor: float) -> "Sample":
+        """As `punt apply` would see them: each up to the first of the calibration's exits that suffices for it."""
+        asked, samples = np.full(len(self.classes), len(self.offers.tops)), {len(s.offers.tops): s for s in self.early}
+        for early in reversed(calibration.exits):
+            so_far = samples[len(early.stages)]
+            asked[early.suffices(so_far.offers, so_far.log_odds(early), so_far.likeness, floor)] = len(early.stages)
+        return replace(self, offers=replace(self.offers, asked=asked))
 
     @property
     def right(self) -> Bools:
@@ -149,6 +159,21 @@ class Examples:
 
     def fit(self, novel_share: float, uses_runner_up: bool = True) -> Calibration | None:
         """None if there is too little to go on."""
+        if not (model := self._model(novel_share, uses_runner_up)):
+            return None
+        every_stage = self._rung(model, np.inf)
+        early = (self._first(at)._model(novel_share, uses_runner_up) for at in range(len(self.known.early)))
+        model = replace(model, exits=tuple(filter(None, early)))
+        rungs = tuple(self._rung(model, floor) for floor in FLOORS if model.exits)
+        return replace(model, populations=every_stage.populations, ceiling=every_stage.ceiling, rungs=rungs)
+
+    def _first(self, at: int) -> "Examples":
+        """Up to the end of one of the early rounds."""
+        known, decoys, junk = self.known.early[at], self.decoys.early[at], self.junk and self.junk.early[at]
+        return Examples(self.scorers[: len(known.offers.tops)], known, decoys, junk, self.class_sizes)
+
+    def _model(self, novel_share: float, uses_runner_up: bool) -> Calibration | None:
+        """As yet without populations."""
         known, decoys = self.known, self.decoys
         if known.right.sum() < FEWEST_ROWS or not all(has_decoys(each.study, each.name) for each in self.scorers):
             return None
@@ -163,6 +188,10 @@ class Examples:
             np.append(known_weights, decoy_weights * known_weights.sum() / decoy_weights.sum()),
         )
         model = Calibration(stages, tuple(coefficients.tolist()), (), 0.0, novel_share)
+        return self._with_junk_limits(model, known.log_odds(model))
+
+    def _rung(self, model: Calibration, floor: float) -> Rung:
+        known, decoys = self.known.stopping(model, floor), self.decoys.stopping(model, floor)
         known_odds, decoy_odds = known.log_odds(model), decoys.log_odds(model)
         ceiling = float(np.quantile(known_odds[known.right], CLOSE_RELATIVES))
         close = known.right & (known_odds >= ceiling)
@@ -174,7 +203,7 @@ class Examples:
             _novel_population("novel domains", decoys, decoy_odds, by_class * self.class_sizes[decoys.classes]),
             _novel_population("novel domains, one to a class", decoys, decoy_odds, by_class),
         )
-        return self._with_junk_limits(replace(model, populations=populations, ceiling=ceiling), known_odds)
+        return Rung(floor, populations, ceiling)
 
     def _with_junk_limits(self, model: Calibration, known_odds: Floats) -> Calibration:
         """Only junk that the cutoffs accept needs to be stopped."""
@@ -237,35 +266,39 @@ class Calibrator:
 
     def examples(self, settings: Settings) -> Examples:
         study, decoys, rhos = self._study, self._decoys, list(settings.rhos.values())
-        scorers = [ThresholdedScorer.of(study, slot, settings) for slot in settings.stages]
+        scorers = [ThresholdedScorer.of(study, name, settings) for name in settings.stages]
 
         def offers(tops: list[Top], stages: Iterable[Stage] | None = None) -> Offers:
             stages = stages or map(ThresholdedScorer.stage, scorers, tops)
-            return Offers(tops, [stage.critical <= rho for stage, rho in zip(stages, rhos, strict=True)])
-
-        probe = study.model and study.model.probe_for(settings.stages)
-
-        def sample(offers: Offers, rows: Ints, hidden: Ints | None = None) -> Sample:
-            families, likeness = study.labels.family_codes[rows], probe.rows[rows] if probe else None
-            return Sample(offers, self._crowding(offers, hidden), self._classes[rows], families, likeness)
+            accepted_by = [stage.critical <= rho for stage, rho in zip(stages, rhos, strict=True)]
+            return Offers(tops, accepted_by, [thresholded.scores.is_fused for thresholded in scorers])
 
         rows = self._test_rows[self._is_known[self._classes[self._test_rows]]]
-        known = sample(offers([thresholded.ranking.top.take(rows) for thresholded in scorers]), rows)
+        known = self._sample(settings, offers([thresholded.ranking.top.take(rows) for thresholded in scorers]), rows)
         hidden = offers([decoys.top(thresholded) for thresholded in scorers], map(decoys.stage, scorers))
-        novel = sample(hidden, decoys.rows, decoys.hidden)
-        if not all(study.scorers[slot].pairwise for slot in settings.stages):
+        novel = self._sample(settings, hidden, decoys.rows, decoys.hidden)
+        if not all(study.scorers[name].pairwise for name in settings.stages):
             novel = novel.take(self._unfitted[decoys.rows])
         junk_tops = [
             study.top_classes(thresholded.name, matrix, thresholded.confidence.neighbours)
             for thresholded in scorers
             if (matrix := study.scorers[thresholded.name].junk) is not None
         ]
-        junk = None
-        if len(junk_tops) == len(scorers):
-            unlabelled = np.full(len(junk_tops[0].classes), -1)
-            offered = offers(junk_tops)
-            junk = Sample(offered, self._crowding(offered), unlabelled, unlabelled, probe.junk if probe else None)
+        junk = self._sample(settings, offers(junk_tops), None) if len(junk_tops) == len(scorers) else None
         return Examples(scorers, known, novel, junk, np.bincount(self._classes))
+
+    def _sample(self, settings: Settings, offers: Offers, rows: Ints | None, hidden: Ints | None = None) -> Sample:
+        """Of some of the study's `rows`, or else of its junk."""
+        study, unlabelled = self._study, np.full(len(offers.accepted), -1)
+        labels = (unlabelled, unlabelled) if rows is None else (self._classes[rows], study.labels.family_codes[rows])
+
+        def after(n_stages: int) -> Sample:
+            so_far, probe = offers.first(n_stages), study.model and study.model.probe_for(settings.stages[:n_stages])
+            likeness = None if not probe else probe.junk if rows is None else probe.rows[rows]
+            return Sample(so_far, self._crowding(so_far, hidden), *labels, likeness)
+
+        rounds = Rounds.of(study, settings.stages)
+        return replace(after(len(settings.stages)), early=tuple(map(after, rounds.starts[1:])) if rounds else ())
 
     def _crowding(self, offers: Offers, hidden: Ints | None = None) -> Floats:
         return classes_in_fold(self._truth.tree, self._truth.names, self._is_known, offers.offered, hidden)

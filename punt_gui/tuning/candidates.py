@@ -11,6 +11,7 @@ from punt_gui.core.arrays import Floats, Ints, offsets
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions, Stage
 from punt_gui.core.sweep import Axis, Grid, even_levels, steps_within
+from punt_gui.study.costs import Rounds
 from punt_gui.study.decoys import Decoys
 from punt_gui.study.methods import Direction, stages_of
 from punt_gui.study.outcome import Truth
@@ -36,7 +37,7 @@ class SearchSpace:
 
     def variants(self, base: Settings) -> Iterator[Settings]:
         """The simpler come first, and so win ties."""
-        for stages in map(stages_of, self.directions[::-1]):
+        for stages in sorted(map(stages_of, self.directions[::-1]), key=len):
             subsets = (lra for size in range(len(stages) + 1) for lra in combinations(sorted(stages), size))
             for lra, kind, beta in product(subsets, self.kinds, self.betas):
                 yield replace(base, stages=stages, lra=lra, thresholds=kind, beta=beta)
@@ -77,7 +78,7 @@ class Candidates:
     """
 
     def __init__(self, study: Study, truth: Truth, variants: Iterable[Settings], progress: Progress = silent) -> None:
-        self._truth, decoys = truth, Decoys(study, study.labels.test_rows, truth.classes)
+        self._study, self._truth, decoys = study, truth, Decoys(study, study.labels.test_rows, truth.classes)
         prepared: dict[ThresholdedScorer, _Prepared] = {}
         found: dict[tuple[ThresholdedScorer, ...], Settings] = {}
         variants = list(variants)
@@ -107,6 +108,25 @@ class Candidates:
             block = np.reshape([grid.answered, grid.wrong], (*counts.shape[:2], -1))
             counts[:, :, self._starts[at] : self._starts[at + 1]] = block
         return counts
+
+    def seconds(self, novel_share: float) -> Floats | None:
+        """For 1,000 domains like the test rows, whose labels take no part; NaN if unknown. None if none is known."""
+        parts = []
+        for settings, stages in self._variants:
+            seconds, rounds = np.full(self._shape(stages), np.nan), Rounds.of(self._study, settings.stages)
+            if rounds:
+                seconds[...] = rounds.total(self._reaching(stages, False))
+            if rounds and novel_share:
+                seconds += novel_share * (rounds.total(self._reaching(stages, True)) - seconds)
+            parts.append(seconds.ravel())
+        every = np.concatenate(parts).astype(np.float32)  # Sums that differ only by their order come out equal.
+        return None if np.isnan(every).all() else every
+
+    @staticmethod
+    def _reaching(stages: list[_Prepared], novel: bool) -> Floats:
+        """The share of the rows that get to each stage, with that as the first axis of the grid."""
+        grid = Grid.tally([stage.axis(len(stages), novel) for stage in stages])
+        return 1 - (np.cumsum(grid.by_stage, axis=0) - grid.by_stage) / grid.n_rows
 
     def best_answering_all(self, groups: Ints) -> Ints:
         """For each group, the candidate with most right answers among those whose last stage never punts."""

@@ -9,6 +9,8 @@ from punt_gui.core.errors import PuntError
 from punt_gui.study.json_value import JsonValue
 
 MARGINS = np.linspace(0, 8, 81)  # In standard errors, were all rows independent.
+# What a cheaper setting may give up: a point of coverage, or, for a target coverage, this part of the best error.
+COVERAGE_TO_SPARE, ERROR_TO_SPARE = 0.01, 0.1
 
 
 @dataclass(frozen=True)
@@ -25,12 +27,15 @@ class Goal:
         Meet the target error in this share of repeats, and not only on average.
     novel_share : float
         The share of queries that is expected from classes that no reference has.
+    any_cost : bool
+        Take the best setting however slow it is, and not the cheapest that is nearly as good.
     """
 
     error: float | None = None
     coverage: float | None = None
     confidence: float | None = None
     novel_share: float = 0.0
+    any_cost: bool = False
 
     def __post_init__(self) -> None:
         if (self.error is None) == (self.coverage is None):
@@ -48,6 +53,7 @@ class Goal:
     def __str__(self) -> str:
         text = f"at most {self.error * 100:g}% wrong" if self.error else f"at least {self.target * 100:g}% answered"
         text += f" with {self.confidence * 100:g}% confidence" if self.confidence else " on average"
+        text += ", at any cost" * self.any_cost
         return text + (f", with {self.novel_share * 100:g}% of queries from new classes" if self.novel_share else "")
 
     @property
@@ -60,7 +66,7 @@ class Goal:
             data[key].share() if data.optional(key) else None
             for key in ("error", "coverage", "confidence", "novel_share")
         )
-        return cls(error, coverage, confidence, novel_share or 0.0)
+        return cls(error, coverage, confidence, novel_share or 0.0, data.get("any_cost", False).boolean())
 
     def flags(self) -> list[str]:
         """As `punt tune` takes it."""
@@ -70,7 +76,8 @@ class Goal:
             "--confidence": self.confidence,
             "--novel-share": self.novel_share,
         }
-        return [word for flag, value in given.items() if value for word in (flag, repr(value))]
+        words = [word for flag, value in given.items() if value for word in (flag, repr(value))]
+        return words + ["--any-cost"] * self.any_cost
 
     def with_target(self, target: float) -> "Goal":
         return replace(self, error=target) if self.error else replace(self, coverage=target)
@@ -87,8 +94,11 @@ class Goal:
             room, size = answered - self.target * n_rows, np.maximum(n_rows, 1)
         return np.where(answered > 1e-3, (room + 1e-4) / np.sqrt(size * variance), -np.inf)
 
-    def picks(self, answered: Floats, wrong: Floats, n_rows: float) -> Ints:
-        """For each of `MARGINS`, the best candidate with that much slack, or the one with most slack if none has."""
+    def picks(self, answered: Floats, wrong: Floats, n_rows: float, seconds: Floats | None = None) -> Ints:
+        """For each of `MARGINS`, the best candidate with that much slack, or the one with most slack if none has.
+
+        Given each one's `seconds` (NaN if unknown), a cheaper one takes its place if it is nearly as good.
+        """
         slack = self.slack(answered, wrong, n_rows)
         able = np.flatnonzero(slack >= 0)
         answered, wrong = answered[able].astype(np.float64), wrong[able]
@@ -103,4 +113,14 @@ class Goal:
             if best[at] > leading:
                 leader, leading = winner[at], best[at]
             picks[at] = leader
-        return picks
+        if seconds is None or self.any_cost:
+            return picks
+        best = np.maximum.accumulate(best[::-1])[::-1]
+        least = best - COVERAGE_TO_SPARE * n_rows if self.error else best * (1 + ERROR_TO_SPARE)
+        near = np.flatnonzero((merit >= least[step]) & (seconds[able] < np.fmax.reduce(seconds[picks])))
+        if not len(near):
+            return picks
+        near = near[np.lexsort((-merit[near], seconds[able[near]]))]
+        is_good_enough = (step[near] >= np.arange(len(MARGINS))[:, None]) & (merit[near] >= least[:, None])
+        cheapest = able[near[is_good_enough.argmax(axis=1)]]
+        return np.where(is_good_enough.any(axis=1) & (seconds[cheapest] < seconds[picks]), cheapest, picks)

@@ -7,7 +7,7 @@ import numpy as np
 from punt_gui.core.arrays import Bools
 from punt_gui.core.progress import Progress
 from punt_gui.core.resampling import FamilyBootstrap
-from punt_gui.study.calibration import Calibration
+from punt_gui.study.calibration import LOWEST_FLOOR, Calibration
 from punt_gui.study.outcome import Truth
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
@@ -56,6 +56,10 @@ def measure_with_new_classes(
 def _answered(sample: Sample, calibration: Calibration | None, target_error: float | None) -> Bools:
     if calibration is None or target_error is None:
         return sample.offers.accepted
-    log_odds = sample.log_odds(calibration)
-    q_values = calibration.lone_q_values(log_odds, calibration.expected_novel_share)
-    return sample.offers.accepted & ~calibration.like_junk(log_odds, sample.likeness) & (q_values <= target_error)
+    floor: float | None = LOWEST_FLOOR
+    while floor is not None:
+        seen = sample.stopping(calibration, floor)
+        log_odds, is_early = seen.log_odds(calibration), seen.offers.stopped_early
+        withheld = calibration.at(floor).lone_q_values(log_odds, calibration.expected_novel_share) > target_error
+        floor = calibration.floor_above(log_odds[withheld & is_early])
+    return sample.offers.accepted & ~withheld & (is_early | ~calibration.like_junk(log_odds, sample.likeness))

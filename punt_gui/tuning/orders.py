@@ -6,14 +6,15 @@ rows, so the test rows have no part in it, and what tuning measures on those sta
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import permutations
+from itertools import combinations, islice, permutations
 
 import numpy as np
 
 from punt_gui.core.progress import Progress
 from punt_gui.core.punting import Stage
 from punt_gui.core.sweep import Axis, Grid, even_levels, frontier, risk_coverage_area
-from punt_gui.study.methods import directions, stages_of
+from punt_gui.study.costs import cheapest_first
+from punt_gui.study.methods import cascade, directions, stages_of
 from punt_gui.study.settings import CHOICES, Settings
 from punt_gui.study.study import Study
 from punt_gui.study.thresholded import ThresholdedScorer
@@ -21,17 +22,22 @@ from punt_gui.tuning.candidates import BETAS, SearchSpace, steps_for
 
 Order = tuple[str, ...]
 ORDERS_KEPT = {2: 3, 3: 2, 4: 1, 5: 1}  # By the number of stages. No longer order is tried.
+MOST_CASCADES = 10  # Orders from the cheapest scorer up, which are tried besides.
 MOST_ROWS = 20_000
 
 
 def settings_to_search(study: Study, base: Settings, progress: Progress) -> list[Settings]:
     """Every setting but for its ρ, the simpler first. `base` gives what is not searched."""
     ways = directions(study)
-    if len(study.unfused) <= 2 and len(study.scorers) - len(study.unfused) <= 1:
+    n_fused = len(study.scorers) - len(study.unfused)
+    if len(study.unfused) <= 2 and (n_fused <= 1 or len(cascade(study)) == n_fused == 2):
         return list(SearchSpace(ways).variants(base))
     alone = SearchSpace([way for way in ways if len(stages_of(way)) == 1])
     trial = _Trial(study, base, progress)
-    hybrids = (each.with_stages(order) for order in trial.short_list() for each in trial.confidences)
+    listed = list(trial.short_list())
+    cascades = (cheapest_first(study, names) for names in (*listed, *combinations(study.scorers, 2)))
+    orders = dict.fromkeys([*listed, *islice(dict.fromkeys(filter(None, cascades)), MOST_CASCADES)])
+    hybrids = (each.with_stages(order) for order in orders for each in trial.confidences)
     return [*alone.variants(base), *map(_without_idle_lra, hybrids)]
 
 

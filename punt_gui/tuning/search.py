@@ -12,6 +12,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.resampling import FamilyBootstrap, deal, error_p_value
 from punt_gui.exploring.uncertainty import families_under_test
+from punt_gui.study.costs import time_phrase
 from punt_gui.study.labels import Unit
 from punt_gui.study.outcome import Truth
 from punt_gui.study.settings import Settings
@@ -52,6 +53,8 @@ class Tuning:
         How often a domain of a class that no reference has gets an answer, which is always wrong.
     n_families : int
         How many test families the figures rest on.
+    seconds_per_1000 : float or None
+        The time that one core takes for 1,000 domains like the test rows, if the scorers' costs are known.
     """
 
     goal: Goal
@@ -63,6 +66,7 @@ class Tuning:
     unit: Unit
     expected_novel_share: float
     with_new_classes: Figures  # At that share, with the tighter cutoffs that small batches get.
+    seconds_per_1000: float | None = None
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -72,6 +76,7 @@ class Tuning:
             "expected_novel_share": self.expected_novel_share,
             **self.with_new_classes.coverage.to_json("coverage_with_new_classes"),
             **self.with_new_classes.error.to_json("error_with_new_classes"),
+            "seconds_per_1000": self.seconds_per_1000,
             "n_families": self.n_families,
             "unit": self.unit,
             "goal": asdict(self.goal),
@@ -82,6 +87,8 @@ class Tuning:
         novel = self.goal.novel_share
         first = f"With {novel:.0%} of domains from new classes" if novel else "Without new classes"
         tightened = ", and the cutoffs tightened for them" if self.goal.error else ""
+        seconds = self.seconds_per_1000
+        time = "" if seconds is None else f"  time on one core: {time_phrase(seconds)}\n"
         return (
             f"Tuned for {self.goal}.\n"
             f"Measured on {self.unit} that took no part in the choice (95% intervals over {self.n_families:,}).\n"
@@ -89,6 +96,7 @@ class Tuning:
             f"  answered: {self.coverage}\n"
             f"  wrong, of those: {self.error}\n"
             f"  domains of a class with no reference that would get an answer: {self.novel_answered}\n"
+            f"{time}"
             f"With {self.expected_novel_share:.0%} from new classes, as the labels lead one to expect{tightened}:\n"
             f"  answered: {self.with_new_classes.coverage}\n"
             f"  wrong, of those: {self.with_new_classes.error}"
@@ -123,6 +131,7 @@ class Tuner:
         self._trials: dict[tuple[float, bytes], tuple[Ints, Floats]] = {}
         self.everyone = np.arange(len(self._sizes))
         self._counts = candidates.counts(self._groups, progress=progress)
+        self.seconds = candidates.seconds(novel_share)
         if novel_share:
             self._counts *= 1 - novel_share
             self._counts += novel_share * candidates.counts(self._groups, True, progress)[0]
@@ -153,7 +162,7 @@ class Tuner:
 
     def _picks(self, goal: Goal, groups: Ints, total: Floats | None = None) -> Ints:
         answered, wrong = self._total(groups) if total is None else total
-        return goal.picks(answered, wrong, self._sizes[groups].sum())
+        return goal.picks(answered, wrong, self._sizes[groups].sum(), self.seconds)
 
     def _on_average(self, goal: Goal, aim: float, groups: Ints) -> ChosenSetting:
         """The best candidate on these families flatters itself. Cross-validation finds the margin that offsets it."""
@@ -243,7 +252,8 @@ def tune(
 ) -> Tuning:
     """Find the setting that meets a goal, as `punt tune` does.
 
-    It searches the stages, the threshold kind, the LRA, β and ρ.
+    It searches the stages, the threshold kind, the LRA, β and ρ. If the scorers' costs are known, it takes the
+    cheapest setting whose coverage is within a point of the best.
 
     Parameters
     ----------
@@ -283,4 +293,6 @@ def tune(
     ]
     with_new_classes = Figures(*measure_with_new_classes(study, truth, first_round, goal.error, novel_share, progress))
     settings = candidates.settings(choice.candidate)
-    return Tuning(goal, settings, *tuner.measure(choices), n_families, unit, novel_share, with_new_classes)
+    seconds = np.nan if tuner.seconds is None else tuner.seconds[choice.candidate]
+    time = None if np.isnan(seconds) else float(f"{seconds:.4g}")
+    return Tuning(goal, settings, *tuner.measure(choices), n_families, unit, novel_share, with_new_classes, time)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from punt_gui.plotting.table import Table, percent
+from punt_gui.study.costs import duration
 from punt_gui.study.json_value import JsonValue
 from punt_gui.study.policy import Policy
 from punt_gui.tuning.goal import Goal
@@ -26,6 +27,7 @@ class TunedFigures:
     unit: str
     estimates: dict[str, Estimate]  # By their key in the policy; those that are undefined are left out.
     expected_novel_share: float | None
+    seconds_per_1000: float | None
 
     @classmethod
     def of(cls, policy: Policy) -> "TunedFigures | None":
@@ -40,7 +42,8 @@ class TunedFigures:
             return None
         novel_share = measured.optional("expected_novel_share")
         goal, unit = Goal.from_json(measured["goal"]), measured.get("unit", "families").text()
-        return cls(study, goal, unit, estimates, novel_share.share() if novel_share else None)
+        seconds = time.number() if (time := measured.optional("seconds_per_1000")) else None
+        return cls(study, goal, unit, estimates, novel_share.share() if novel_share else None, seconds)
 
     def headline(self) -> str:
         return f"{self._percent('coverage')} answered · {self._percent('error')} of those wrong"
@@ -62,6 +65,8 @@ class TunedFigures:
     def table(self) -> Table:
         title = f"As tuning measured it on {self.study}, on {self.unit} that took no part in the choice"
         rows = [(_NAMES[key], str(estimate)) for key, estimate in self.estimates.items()]
+        if self.seconds_per_1000 is not None:
+            rows.append(("Time for 1,000 domains, on one core", duration(self.seconds_per_1000)))
         return Table(title, ("measure", "value (95% interval)"), rows)
 
     def _percent(self, key: str) -> str:

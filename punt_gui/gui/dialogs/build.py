@@ -31,7 +31,7 @@ from punt_gui.scorers.registry import NONE, SCORERS
 from punt_gui.session.jobs import build_job
 
 MODELS = {
-    LARGE: "ESM-2 650M: the most accurate; downloads up to 3.2 GB, once",
+    LARGE: "ESM-2 650M: the most accurate; downloads up to 2.8 GB, once",
     MEDIUM: "ESM-2 150M: three times as fast; up to 740 MB",
     SMALL: "ESM-2 35M: for a quick look; 140 MB",
 }

@@ -20,7 +20,7 @@ class TuneDialog(JobDialog):
     def __init__(self, controller: Controller, save_policy: Callable[[], None], parent: QWidget) -> None:
         purpose = "Punt searches every direction, threshold kind, LRA, β and ρ, and moves the controls to the best."
         super().__init__(parent, "Tune", purpose)
-        self._controller = controller
+        self._controller, study = controller, controller.session.study
         self.kind = ComboBox(
             "Kind of target",
             {"error": "At most this share of answers wrong", "coverage": "At least this share answered"},
@@ -28,6 +28,7 @@ class TuneDialog(JobDialog):
         self.target, self.novel = _percent_box(5, 0.1, 99.9), _percent_box(0, 0, 99)
         sure = {level: f"With {level:.0%} confidence" for level in (0.8, 0.9, 0.95, 0.99)}
         self.confidence = ComboBox("How surely", {None: "On average", **sure})
+        self.any_cost = ComboBox("Speed", {False: "The fastest that is nearly the best", True: "The best, however slow"})
         self.kind.picked.connect(self._kind_changed)
         self.add_fields(
             {
@@ -35,6 +36,7 @@ class TuneDialog(JobDialog):
                 "Target": self.target,
                 "Meet it": self.confidence,
                 "Queries from classes with no reference": self.novel,
+                **({"Take": self.any_cost} if any(scores.cost for scores in study.scorers.values()) else {}),
             }
         )
         self.save = self.add_button("Save policy…", self.accept)
@@ -53,7 +55,7 @@ class TuneDialog(JobDialog):
         target, novel = (round(box.value() / 100, 4) for box in (self.target, self.novel))
         error, coverage = (target, None) if self.kind.value == "error" else (None, target)
         goal, settings, corrections = (
-            Goal(error, coverage, self.confidence.value, novel),
+            Goal(error, coverage, self.confidence.value, novel, self.any_cost.value),
             session.settings,
             session.curation.corrections,
         )

@@ -1,6 +1,6 @@
 """Adding a fused model to a study, and scoring new queries with one that a study holds."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -21,6 +21,7 @@ from punt_gui.scorers.base import Domains
 from punt_gui.scorers.embedding.checkpoint import find_checkpoint
 from punt_gui.scorers.embedding.embeddings import FAST, Embeddings
 from punt_gui.scorers.embedding.given import embeddings_of
+from punt_gui.scorers.vectors import CosineScorer
 from punt_gui.study.labels import Labels
 from punt_gui.study.model import DamagedModel, LanguageModel, Model, ModelArrays, StoredFusion
 from punt_gui.study.scorer_names import FUSED, check_scorer_names, scorer_title
@@ -88,12 +89,13 @@ def fuse(
 
 
 def fuse_with_esm(
-    study: Study, domains: Domains, models: Sequence[str], seed: int, runner: Runner, name: str = FUSED
+    study: Study, inputs: Sequence[str], domains: Domains, models: Sequence[str], seed: int, runner: Runner, name: str
 ) -> Study:
     """Likewise, with the queries' lengths and ESM-2's evidence. `domains` has one for each of the study's rows."""
     catalogue = Catalogue(study.labels)
     example_weights(catalogue)
-    embeddings, hits = [Embeddings(model, runner) for model in models], _first_hits(study.scorers)
+    embeddings = [Embeddings(model, runner) for model in models]
+    hits = _first_hits({each: study.scorers[each] for each in inputs})
     esm, sources = EvidenceSources.fit(embeddings, catalogue, domains, hits, folds_of(catalogue, seed), seed)
     first, *others = (Path(model).name for model in models)
     own = OwnEvidence(
@@ -103,7 +105,7 @@ def fuse_with_esm(
         _lengths(domains),
         tuple(LanguageModel(model, find_checkpoint(model).version, FAST) for model in models),
     )
-    return _fitted(study, name, study.unfused, catalogue, own, seed, runner.progress)
+    return _fitted(study, name, inputs, catalogue, own, seed, runner.progress)
 
 
 def fuse_with_embeddings(study: Study, domains: Domains, seed: int, runner: Runner) -> Study:
@@ -142,9 +144,10 @@ def _fitted(
     source = Source("Ranking model", key_of(*arrays.values())[:8], options)
     stored = StoredFusion(REVISION, tuple(sources), class_tables, arrays, own.language_models, own.projects_embeddings)
     model = study.model or Model()
+    scores = replace(scores, source=source, fused_from=tuple(inputs), reads_domains=bool(own.language_models))
     return replace(
         study,
-        scorers={**study.scorers, name: replace(scores, source=source, fused_from=tuple(inputs))},
+        scorers={**study.scorers, name: scores},
         model=replace(model, fusions={**model.fusions, name: stored}),
     )
 
@@ -184,10 +187,12 @@ class Fused:
         database: Domains = (),
         runner: Runner | None = None,
         labels: Labels | None = None,
+        see_hits: Callable[[Scores], None] | None = None,
     ) -> Scores:
         """From each input's scores for the same queries. The domains are for a model with evidence of its own.
 
-        `labels` may make more of the study's rows references than it was fitted with.
+        `labels` may make more of the study's rows references than it was fitted with. If no input has hits,
+        `see_hits` is shown those of the first projection.
         """
         stored, catalogue, lengths = self.stored, Catalogue(labels or self.study.labels), None
         sources = {name: scores[name] for name in self.inputs}
@@ -201,8 +206,10 @@ class Fused:
             sources |= zip(GIVEN_SOURCES, found, strict=True)
         if sources.keys() != set(stored.evidence_sources):
             raise DamagedModel("it was fitted on other evidence than it names")
-        source = self.study.scorers[self.name].source
-        return replace(fusion.score(sources, lengths), source=source, fused_from=self.inputs)
+        if see_hits and not any(scores[name].pairwise for name in self.inputs) and (hits := _first_hits(sources)):
+            see_hits(replace(hits, measure=CosineScorer.measure))
+        source, fused = self.study.scorers[self.name].source, fusion.score(sources, lengths)
+        return replace(fused, source=source, fused_from=self.inputs, reads_domains=self.needs_sequences)
 
     def _embeddings(self, runner: Runner) -> list[Embeddings]:
         for model in self.stored.language_models:

@@ -22,7 +22,7 @@ REVISIONS = {
     SMALLEST: "c731040fcd8d73dceaa04b0a8e6329b345b0f5df",
 }
 DEFAULT_MODEL = LARGE
-SECOND_MODELS = {LARGE: MEDIUM, MEDIUM: SMALL}
+SECOND_MODELS = {LARGE: SMALL, MEDIUM: SMALL}
 SETTINGS, VOCABULARY, WEIGHTS = FILES = "config.json", "vocab.txt", "model.safetensors"
 SHARD_INDEX = "model.safetensors.index.json"  # Stands in for the weights' file in a large model, and names its shards.
 

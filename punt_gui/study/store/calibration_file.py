@@ -1,7 +1,10 @@
 """Reading the parts of a policy file that estimate a batch's error."""
 
+from dataclasses import replace
+from itertools import pairwise
+
 from punt_gui.core.mixture import GRID, Population
-from punt_gui.study.calibration import Calibration
+from punt_gui.study.calibration import LOWEST_FLOOR, Calibration, Rung
 from punt_gui.study.hit_lists import HitLists
 from punt_gui.study.json_value import BadValue, JsonValue
 from punt_gui.study.offers import TRANSFORMS, StageFeatures, count_features
@@ -10,14 +13,35 @@ from punt_gui.study.offers import TRANSFORMS, StageFeatures, count_features
 def read_calibration(data: JsonValue | None, n_stages: int) -> Calibration | None:
     if data is None:
         return None
+    exits = tuple(_model(item, len(item["stages"].items())) for item in data.get("exits", []).items())
+    rungs = tuple(
+        Rung(item["floor"].number(), _populations(item["populations"]), item["ceiling"].number())
+        for item in data.get("rungs", []).items()
+    )
+    if not _rises([0, *(len(each.stages) for each in exits), n_stages]):
+        raise BadValue(f"{data['exits'].path} must have ever more stages, and fewer than the policy")
+    floors = [rung.floor for rung in rungs]
+    if exits and (floors[:1] != [LOWEST_FLOOR] or not _rises(floors)):
+        raise BadValue(f"{data.path} must have rungs whose floors rise from {LOWEST_FLOOR:g}")
+    return replace(_model(data, n_stages), populations=_populations(data["populations"]), exits=exits, rungs=rungs)
+
+
+def _rises(values: list[float]) -> bool:
+    return all(low < high for low, high in pairwise(values))
+
+
+def _populations(data: JsonValue) -> tuple[Population, ...]:
+    if len(data.items()) < 2:
+        raise BadValue(f"{data.path} must have at least two entries")
+    return tuple(map(_population, data.items()))
+
+
+def _model(data: JsonValue, n_stages: int) -> Calibration:
     stages = tuple(map(_stage_features, _items(data["stages"], n_stages)))
-    populations = tuple(map(_population, data["populations"].items()))
-    if len(populations) < 2:
-        raise BadValue(f"{data['populations'].path} must have at least two entries")
     return Calibration(
         stages,
         _numbers(data["coefficients"], 1 + count_features(stages)),
-        populations,
+        (),
         data["ceiling"].number(),
         data["expected_novel_share"].share(),
         *(data[key].number() if data.optional(key) else None for key in ("junk_limit", "probe_limit")),

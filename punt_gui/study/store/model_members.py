@@ -29,13 +29,12 @@ def model_members(model: Model) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         name: vars(fusion) | stored(fusion.arrays, f"model/fusions/{number}")
         for number, (name, fusion) in enumerate(model.fusions.items(), 1)
     }
-    if probe := model.junk_probe:
-        arrays = ModelArrays(weights=probe.weights, rows=probe.rows, junk=probe.junk)
-        entry["junk_probe"] = {
-            "language_model": probe.language_model,
-            "bias": probe.bias,
-            **stored(arrays, "model/junk_probe"),
-        }
+    entry["junk_probes"] = [
+        {"language_model": probe.language_model, "bias": probe.bias}
+        | stored(ModelArrays(weights=probe.weights, rows=probe.rows, junk=probe.junk), f"model/junk_probes/{number}")
+        for number, probe in enumerate(model.junk_probes, 1)
+    ]
+    entry["near_copy_error"] = model.near_copy_error
     return entry, members
 
 
@@ -46,7 +45,8 @@ def read_model(archive: ArchiveReader, entry: dict[str, Any]) -> Model:
         {name: _classifier(archive, part) for name, part in data["classifiers"].entries().items()},
         {name: _fusion(archive, part) for name, part in data["fusions"].entries().items()},
         _arrays(archive, data),
-        _junk_probe(archive, probe) if (probe := data.optional("junk_probe")) else None,
+        tuple(_junk_probe(archive, probe) for probe in data.get("junk_probes", []).items()),
+        error.share() if (error := data.optional("near_copy_error")) else None,
     )
 
 

@@ -99,6 +99,8 @@ def _scorer_members(study: Study, scorer: str, progress: Progress) -> tuple[dict
         "measure": scores.measure,
         "source": asdict(scores.source),
         "fused_from": list(scores.fused_from),
+        "reads_domains": scores.reads_domains,
+        "cost": dict(scores.cost),
     }
     if scores.contributions:
         entry["contributions"] = scores.contributions.sources
@@ -249,8 +251,16 @@ def _scores(archive: ArchiveReader, entry: dict[str, Any], ids: Strings) -> Scor
         decoys,
         junk,
         fused_from=fused_from,
+        reads_domains=bool(entry.get("reads_domains")),
+        cost=_cost(entry.get("cost", {})),
         contributions=read_contributions(archive, folder, entry),
     )
+
+
+def _cost(parts: dict[str, Any]) -> dict[str, float]:
+    if not all(0 <= seconds < np.inf for seconds in parts.values()):
+        raise ValueError("a scorer's cost is no number of seconds")
+    return parts
 
 
 def _ranking(archive: ArchiveReader, folder: str, scale: Scale, study: Study) -> Ranking:

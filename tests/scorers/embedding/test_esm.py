@@ -155,10 +155,10 @@ def test_the_build_takes_the_best_recipe_by_default_and_says_so(model, fasta, ru
     assert Recipe(nn="sw").resolved(proteins()).recipe == "plain"
 
 
-def test_the_two_larger_models_bring_the_next_size_down_as_a_second_one():
+def test_the_two_larger_models_bring_the_small_one_as_a_second_one():
     cases = {}, {"esm_model": checkpoint.MEDIUM}, {"esm_model": SMALLEST}, {"second_model": "none"}
     seconds = [Recipe(**case).resolved(proteins()).models[1:] for case in cases]
-    assert seconds == [[checkpoint.MEDIUM], [checkpoint.SMALL], [], []]
+    assert seconds == [[checkpoint.SMALL], [checkpoint.SMALL], [], []]
     assert Recipe(esm_model="a", second_model="b").resolved(proteins()).models == ["a", "b"]
 
 

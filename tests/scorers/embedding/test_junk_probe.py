@@ -25,5 +25,5 @@ def test_a_saved_study_gives_new_sequences_the_likeness_of_its_own(model, tmp_pa
     )
     study = punt_gui.load_study(tmp_path / "s.punt")
     scorer = StudyScorer(study, ["nn"], runner)
-    assert np.allclose(scorer.likeness(scorer.database), study.model.junk_probe.rows, atol=1e-3)
+    assert np.allclose(scorer.likeness(scorer.database), study.model.junk_probes[0].rows, atol=1e-3)
     assert StudyScorer(study, ["svm"], runner).likeness(scorer.database) is None
