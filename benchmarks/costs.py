@@ -1,4 +1,4 @@
-"""The paces in `models/scorer_costs.py`, measured again on one core. Times are processor time, with that of programs."""
+"""The paces in `models/scorer_costs.py`, measured again on one core. Times are processor time."""
 
 import os
 import tempfile

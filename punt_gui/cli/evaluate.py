@@ -43,7 +43,7 @@ def run(args: argparse.Namespace) -> None:
         spread = (
             uncertainty(RiskCoverageSurface(opened.study, policy.settings, truth), progress) if args.areas else None
         )
-    outcome = predictions.outcome(truth)
+    outcome = predictions.outcome(truth, opened.study)
     if args.predictions:
         predictions.save(args.predictions, truth)
     if args.cutoffs:

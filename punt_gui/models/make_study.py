@@ -1,7 +1,6 @@
 """A study from the user's own labels, scores and embeddings."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from warnings import warn
@@ -25,7 +24,7 @@ def run_import(plan: Plan, progress: Progress = silent) -> Imported:
         from punt_gui.models.from_embeddings import import_embeddings
 
         imported = import_embeddings(plan, progress)
-    return replace(imported, study=with_costs(imported.study, plan.costs))
+    return imported._replace(study=with_costs(imported.study, plan.costs))
 
 
 def make_study(

@@ -1,4 +1,4 @@
-"""How often a near copy of a reference is of another class. That is rare for superfamilies, but classes may be finer."""
+"""How often a near copy of a reference is of another class: hardly ever, unless the classes are very fine."""
 
 import numpy as np
 

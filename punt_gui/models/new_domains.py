@@ -44,7 +44,7 @@ class StudyScorer:
         self._study, self._runner, self.labels = study, runner, labels or study.labels
         self._recipe, classifiers, self.database = from_model(study)
         self.names, self._note = list(names), note
-        self.near_copy_error = study.model and study.model.near_copy_error
+        self.near_copy_error = study.model.near_copy_error if study.model else None
         needed = study.inputs_of(self.names)
         self._fused = {name: Fused.of(study, name) for name in self.names if study.scorers[name].is_fused}
         if lacking := [name for name in needed if name not in classifiers]:

@@ -20,9 +20,9 @@ QUERIES = 1000
 # All paces are in seconds. These are for one residue of the query against one of a reference.
 PACES = {
     "sw": 1.7e-10,
-    "blast": 2e-10,
-    "psiblast": 2e-10,
-    "mmseqs": 2e-10,
+    "blast": 6.4e-10,
+    "psiblast": 3.4e-10,
+    "mmseqs": 1.2e-10,
     "la": 6.0e-10,
     "lzw": 2.4e-11,
     "ppm": 1.6e-9,

@@ -1,14 +1,10 @@
 """Applying a policy to new domains: from their score files, sequences, structures or embeddings."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from punt_gui.core.arrays import Floats, lookup
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.formats.embeddings import EmbeddingsLike, IdsLike
@@ -20,11 +16,9 @@ from punt_gui.predicting.estimating import with_estimate
 from punt_gui.predicting.predictions import Predictions
 from punt_gui.predicting.score_inputs import ScoreInputs
 from punt_gui.predicting.support import SupportKeeper
-from punt_gui.study.calibration import Calibration
 from punt_gui.study.policy import Policy
 from punt_gui.study.scorer_names import NN, SVM, named_inputs, scorer_title
 from punt_gui.study.study import Study
-from punt_gui.tuning.calibrating import classes_in_fold
 
 if TYPE_CHECKING:
     from punt_gui.compute.runner import Runner

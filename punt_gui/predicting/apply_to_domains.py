@@ -1,20 +1,18 @@
 """Putting new sequences, structures or embeddings to a policy, against every labelled domain of its study."""
 
-from collections.abc import Iterable, Mapping
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
+
 from punt_gui.compute.runner import Runner
-from punt_gui.core.arrays import Floats
 from punt_gui.core.arrays import Ints, Strings, strings
 from punt_gui.core.progress import Note, Progress
-from punt_gui.core.progress import Progress
 from punt_gui.formats.embeddings import EmbeddingsLike, IdsLike
 from punt_gui.models.from_embeddings import read_new_embeddings
 from punt_gui.models.new_domains import StudyScorer
 from punt_gui.predicting.batch_screening import BatchScreening
-from punt_gui.predicting.classify import classify
 from punt_gui.predicting.classify import rows_of
 from punt_gui.predicting.estimating import with_estimate
 from punt_gui.predicting.lazy_cascade import LazyCascade
@@ -28,7 +26,6 @@ from punt_gui.study.calibration import LOWEST_FLOOR
 from punt_gui.study.labels import Labels
 from punt_gui.study.policy import Policy
 from punt_gui.study.study import Study
-import numpy as np
 
 NEAR_COPY_ALLOWANCE = 0.2  # Near copies take their relative's class if that errs by at most this part of the target.
 

@@ -271,7 +271,7 @@ class Predictions:
         """With the `study`, it has the time that its scorers take."""
         asked = tuple(rule.scorer for rule in self.rules)
         decisions = Decisions(self.stages, [0.0] * len(asked), truth.classes)
-        rounds = study and Rounds.of(study, asked)
+        rounds = Rounds.of(study, asked) if study else None
         return Outcome(asked, truth, decisions, agreed_fold(self.tops, truth.groups["fold"][1]), rounds)
 
     def __str__(self) -> str:

@@ -89,7 +89,7 @@ class SupportKeeper:
         return replace(hits, targets=hits.targets[:-1], scores=hits.scores[:-1], ranges=hits.ranges[:-1])
 
     def contributions(self, ids: Strings, names: Strings) -> Contributions | None:
-        """Of these queries, with the classes numbered as in `names`. A query has those of the last model that saw it."""
+        """Of these queries, with the classes numbered as in `names`. Each has those of the last model that saw it."""
         if not self._contributions:
             return None
         seen, targets, parts = zip(*self._contributions, strict=True)

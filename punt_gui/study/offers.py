@@ -47,7 +47,7 @@ class Offers:
 
     @cached_property
     def offered(self) -> Ints:
-        """The answer or, where there is none, the best class of the last fused model or the first stage with one; or -1."""
+        """The answer; else the best class of the last fused model, or of the first stage that has one; else -1."""
         offered = np.full(len(self.accepted), -1)
         for top in (*reversed(self.tops), *compress(self.tops, self.is_fused)):
             offered = np.where(top.classes[:, 0] >= 0, top.classes[:, 0], offered)

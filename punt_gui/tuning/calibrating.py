@@ -290,12 +290,14 @@ class Calibrator:
     def _sample(self, settings: Settings, offers: Offers, rows: Ints | None, hidden: Ints | None = None) -> Sample:
         """Of some of the study's `rows`, or else of its junk."""
         study, unlabelled = self._study, np.full(len(offers.accepted), -1)
-        labels = (unlabelled, unlabelled) if rows is None else (self._classes[rows], study.labels.family_codes[rows])
+        classes, families = (
+            unlabelled if rows is None else each[rows] for each in (self._classes, study.labels.family_codes)
+        )
 
         def after(n_stages: int) -> Sample:
             so_far, probe = offers.first(n_stages), study.model and study.model.probe_for(settings.stages[:n_stages])
             likeness = None if not probe else probe.junk if rows is None else probe.rows[rows]
-            return Sample(so_far, self._crowding(so_far, hidden), *labels, likeness)
+            return Sample(so_far, self._crowding(so_far, hidden), classes, families, likeness)
 
         rounds = Rounds.of(study, settings.stages)
         return replace(after(len(settings.stages)), early=tuple(map(after, rounds.starts[1:])) if rounds else ())

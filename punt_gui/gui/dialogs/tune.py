@@ -28,7 +28,7 @@ class TuneDialog(JobDialog):
         self.target, self.novel = _percent_box(5, 0.1, 99.9), _percent_box(0, 0, 99)
         sure = {level: f"With {level:.0%} confidence" for level in (0.8, 0.9, 0.95, 0.99)}
         self.confidence = ComboBox("How surely", {None: "On average", **sure})
-        self.any_cost = ComboBox("Speed", {False: "The fastest that is nearly the best", True: "The best, however slow"})
+        self.any_cost = ComboBox("Speed", {False: "The fastest of the best", True: "The best, however slow"})
         self.kind.picked.connect(self._kind_changed)
         self.add_fields(
             {

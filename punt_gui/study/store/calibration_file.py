@@ -38,13 +38,17 @@ def _populations(data: JsonValue) -> tuple[Population, ...]:
 
 def _model(data: JsonValue, n_stages: int) -> Calibration:
     stages = tuple(map(_stage_features, _items(data["stages"], n_stages)))
+    junk_limit, probe_limit = (
+        data[key].number() if data.optional(key) else None for key in ("junk_limit", "probe_limit")
+    )
     return Calibration(
         stages,
         _numbers(data["coefficients"], 1 + count_features(stages)),
         (),
         data["ceiling"].number(),
         data["expected_novel_share"].share(),
-        *(data[key].number() if data.optional(key) else None for key in ("junk_limit", "probe_limit")),
+        junk_limit,
+        probe_limit,
     )
 
 
