@@ -21,6 +21,7 @@ BENCHMARKS = [
     "against_release",
     "annotating",
     "costs",
+    "cascade",
     "best",
     "best_peers",
 ]

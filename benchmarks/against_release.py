@@ -17,12 +17,11 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from benchmarks.harness import DATA, ROOT, Row
+from benchmarks.harness import DATA, ROOT, Row, released_checkout
 from punt_gui.formats.fasta import read_fasta
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL
 from punt_gui.study.store.bundled import load_study
 
-RELEASE = "6e7da9d"
 MOST_OF_A_FAMILY = 4
 # Both versions run this. The second `apply` finds the references in the cache, but not its queries.
 PROGRAM = """
@@ -69,10 +68,8 @@ def measure(checkout: Path, model: str, domains: int, queries: int) -> dict:
 
 
 def run(model: str = DEFAULT_MODEL, domains: int = 1000, queries: int = 100) -> Iterator[Row]:
-    with TemporaryDirectory() as release:
-        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
-        subprocess.run(["tar", "-x", "-C", release], input=archive, check=True)
-        now, then = (measure(checkout, model, domains, queries) for checkout in (ROOT, Path(release)))
+    with released_checkout() as release:
+        now, then = (measure(checkout, model, domains, queries) for checkout in (ROOT, release))
     for job, goal in (("build", 2), ("apply", None)):
         what = f"{job}, {Path(model).name}: {now[job]:.0f} s against {then[job]:.0f} s in 0.2.0"
         yield Row(what, then[job] / now[job], "times as fast", at_least=goal)

@@ -4,14 +4,17 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 ROOT = Path(__file__).resolve().parent.parent
 PEER_PYTHON = Path(os.environ.get("PUNT_PEERS", ROOT / ".venv-peers")) / "bin" / "python"
 PUNT = Path(sys.executable).with_name("punt")
 DATA = Path(os.environ.get("PUNT_DATA", ROOT.parent / "shared" / "data"))
+RELEASE = "6e7da9d"  # The commit of 0.2.0.
 
 
 class Row(NamedTuple):
@@ -37,6 +40,14 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+@contextmanager
+def released_checkout() -> Iterator[Path]:
+    with TemporaryDirectory() as folder:
+        archive = subprocess.check_output(["git", "archive", RELEASE], cwd=ROOT)
+        subprocess.run(["tar", "-x", "-C", folder], input=archive, check=True)
+        yield Path(folder)
 
 
 class Usage(NamedTuple):

@@ -57,7 +57,8 @@ def explain_new(
 
 def _class_scores(predictions: Predictions, row: int) -> list[ClassScore]:
     lines = []
-    for rule, top, stage in zip(predictions.rules, predictions.tops, predictions.stages, strict=True):
+    asked = predictions.rules if predictions.asked is None else predictions.rules[: predictions.asked[row]]
+    for rule, top, stage in zip(asked, predictions.tops, predictions.stages, strict=False):
         found = zip(top.classes[row].tolist(), top.scores[row].tolist(), strict=True)
         ranked = [(predictions.names[code], score) for code, score in found if code >= 0]
         cutoffs = {name: rule.cutoffs.get(name, rule.other_classes) for name, _ in ranked}

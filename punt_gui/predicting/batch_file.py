@@ -49,6 +49,8 @@ def save_batch(batch: Batch, path: Path) -> None:
     }
     for place, top in enumerate(predictions.tops):
         members |= {f"tops/{place}/{name}": array for name, array in top._asdict().items()}
+    if predictions.asked is not None:
+        members["asked"] = predictions.asked
     if predictions.estimate:
         head["estimate"] = asdict(predictions.estimate)
         members |= {"q_values": head["estimate"].pop("q_values"), "log_odds": predictions.log_odds}
@@ -94,6 +96,7 @@ def _predictions(archive: ArchiveReader, head: dict[str, Any]) -> Predictions:
         hits=_hits(archive, head["hits"]) if "hits" in head else None,
         contributions=read_contributions(archive, "fused", head),
         domains=_domains(archive),
+        asked=archive.array("asked") if "asked.npy" in archive else None,
     )
 
 
