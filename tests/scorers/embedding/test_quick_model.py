@@ -52,7 +52,7 @@ def apply(study, runner, tmp_path):
 
 def test_the_quick_model_is_the_cheaper_and_scores_new_sequences_as_its_own(study, runner, tmp_path):
     assert directions(study)[-1] == "quick,fused"
-    assert cost_of(study, "quick") < cost_of(study, "nn") < cost_of(study, "fused")
+    assert cost_of(study, "quick") < cost_of(study, "fused") / 2
     rows = study.labels.test_rows
     new = write_fasta(tmp_path / "new.fa", [Domain(name, study.sequences[name]) for name in study.labels.ids[rows]])
     (batch,) = punt_gui.score_new(study, new, scorers=["quick"], runner=runner)["quick"]
