@@ -9,6 +9,7 @@ BENCHMARKS = [
     "sequence_build",
     "structures",
     "guarantee",
+    "orders",
     "groups",
     "novelty",
     "applying",
