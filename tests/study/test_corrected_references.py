@@ -42,7 +42,9 @@ def test_corrections_give_what_mended_labels_give(corrections, setting):
     small = small_study()
     other = mended(small, corrections)
     figures = punt_gui.evaluate(small, setting, corrections).to_json()
-    assert figures == pytest.approx(punt_gui.evaluate(other, setting).to_json())
+    expected = punt_gui.evaluate(other, setting).to_json()
+    assert figures.pop("answered_by") == expected.pop("answered_by")
+    assert figures == pytest.approx(expected)
     policy = punt_gui.make_policy(small, setting, corrections=corrections)
     assert replace(policy, original_classes={}, corrected_test_rows={}) == punt_gui.make_policy(other, setting)
     assert punt_gui.evaluate_policy(small, policy, corrections).wrong == punt_gui.evaluate(other, setting).wrong
