@@ -168,6 +168,7 @@ def cutoffs_only(
         Rule.of(ThresholdedScorer.of(study, name, settings, progress), rho) for name, rho in settings.rhos.items()
     )
     ignored = tuple(labels.ids[labels.test_rows])
+    corrected_test_rows = labels.changed_by(corrections or {})
     return Policy(
         study.title,
         settings,
@@ -176,9 +177,9 @@ def cutoffs_only(
         ignored,
         measured or {},
         study.original_classes,
-        labels.changed_by(corrections or {}),
+        corrected_test_rows,
         target_error_of(measured or {}),
-        tree=study.tree.of_only(study.classes),
+        tree=study.tree.of_only([*study.classes, *corrected_test_rows.values()]),
     )
 
 
