@@ -67,6 +67,7 @@ def application() -> "QApplication":
     # A redraw takes the interpreter back from background work hundreds of times, and would wait 5 ms for each.
     sys.setswitchinterval(0.0002)
     app = QApplication(["punt-gui"])
+    app.setStyle("Fusion")  # The one style that takes the theme's colours on every system.
     app.setApplicationName("Punt")
     app.setDesktopFileName("punt")
     return app

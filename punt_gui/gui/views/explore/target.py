@@ -65,10 +65,14 @@ class TargetControl(QWidget):
         session = self._controller.session
         self.problem.hide()
         work = partial(tune, session.study, Goal(self.value), session.settings, session.curation.corrections)
-        self.worker.start(work, partial(self._take, session.curation.corrections))
+        self.worker.start(work, partial(self._take, self._curators_work()))
 
-    def _take(self, corrections: object, tuning: Tuning) -> None:
-        if corrections != self._controller.session.curation.corrections:  # Its figures are of other labels.
+    def _curators_work(self) -> object:
+        session = self._controller.session
+        return session.curation.corrections, session.settings.overrides
+
+    def _take(self, work_at_start: object, tuning: Tuning) -> None:
+        if work_at_start != self._curators_work():  # The result would undo an override, or be of other labels.
             self.tune()
             return
         self._controller.session.take_tuning(tuning)
