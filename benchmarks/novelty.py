@@ -15,12 +15,11 @@ import numpy as np
 
 import punt_gui
 from benchmarks.harness import DATA, Row
-from punt_gui.core.arrays import Bools, Ints, lookup
+from benchmarks.replay import Pool
+from punt_gui.core.arrays import Bools, Ints, Strings, lookup
 from punt_gui.core.resampling import deal
 from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.labels.reader import read_labels
-from punt_gui.predicting.estimating import log_odds_of, with_estimate
-from punt_gui.predicting.predictions import Predictions
 from punt_gui.study.labels import TEST, Labels
 from punt_gui.study.policy import Policy
 from punt_gui.study.split import make_split
@@ -73,7 +72,8 @@ def write_fasta(path: Path, sequences: dict[str, str]) -> Path:
     return path
 
 
-Method = Callable[[Division, Path], tuple[Policy, Callable[[Path], Predictions]]]
+Method = Callable[[Division, Path], Callable[[Path], Pool]]
+"""Makes and tunes a study, and gives a function that scores a FASTA file with it."""
 
 
 def tuned_policy(study: punt_gui.Study) -> Policy:
@@ -82,7 +82,7 @@ def tuned_policy(study: punt_gui.Study) -> Policy:
 
 
 def score_files(scorer: str) -> Method:
-    def method(division: Division, folder: Path) -> tuple[Policy, Callable[[Path], Predictions]]:
+    def method(division: Division, folder: Path) -> Callable[[Path], Pool]:
         from punt_gui.predicting.all_against_all import Comparison
 
         known = folder / "study.fa"
@@ -93,16 +93,16 @@ def score_files(scorer: str) -> Method:
             return table
 
         policy = tuned_policy(punt_gui.make_study(division.study, nn=hits(known)))
-        return policy, lambda queries: punt_gui.apply_policy(policy, hits(queries), queries=queries)
+        return lambda queries: Pool(policy, punt_gui.apply_policy(policy, hits(queries), queries=queries))
 
     return method
 
 
 def built(recipe: str) -> Method:
-    def method(division: Division, folder: Path) -> tuple[Policy, Callable[[Path], Predictions]]:
+    def method(division: Division, folder: Path) -> Callable[[Path], Pool]:
         study = punt_gui.build_study(folder / "study.fa", division.study, recipe=recipe)
         policy = tuned_policy(study)
-        return policy, lambda queries: punt_gui.apply_policy(policy, study=study, sequences=queries)
+        return lambda queries: Pool.of_sequences(policy, study, queries)
 
     return method
 
@@ -115,19 +115,12 @@ METHODS = {
 }
 
 
-def answered_again(policy: Policy, scored: Predictions, rows: Ints, fixed: bool = False) -> Predictions:
-    """A query's scores do not depend on its batch, so a batch need not be scored again."""
-    assert policy.calibration
-    batch = scored.take(rows)
-    refusals = {row: reason for row, reason in batch.refusals.items() if "shuffled" not in reason and not fixed}
-    return with_estimate(replace(batch, refusals=refusals), policy, policy.calibration, fixed)
-
-
-def batch_figures(policy: Policy, scored: Predictions, wrong: Bools, rows: Ints) -> dict[str, float]:
-    assert policy.calibration
-    batch, wrong = answered_again(policy, scored, rows), wrong[rows]
-    answered, accepted = batch.stage >= 0, batch.offers.accepted
-    order = np.argsort(-log_odds_of(batch, policy, policy.calibration)[accepted], kind="stable")
+def batch_figures(pool: Pool, classes: Strings, rows: Ints) -> dict[str, float]:
+    batch = pool.answer(rows)
+    wrong = batch.names[batch.proposed] != classes[rows]
+    answered, accepted = batch.stage >= 0, batch.offers.accepted.copy()
+    accepted[list(batch.copies)] = True
+    order = np.argsort(-batch.log_odds[accepted], kind="stable")
     meets = np.cumsum(wrong[accepted][order]) <= TARGET * np.arange(1, len(order) + 1)
     return {
         "error": wrong[answered].sum() / max(answered.sum(), 1),
@@ -139,8 +132,8 @@ def batch_figures(policy: Policy, scored: Predictions, wrong: Bools, rows: Ints)
     }
 
 
-def one_at_a_time(policy: Policy, scored: Predictions) -> float:
-    return np.mean([answered_again(policy, scored, np.array([row])).stage[0] >= 0 for row in range(len(scored.ids))])
+def one_at_a_time(pool: Pool) -> float:
+    return np.mean([pool.answer(np.array([row])).stage[0] >= 0 for row in range(len(pool))])
 
 
 def other_queries(division: Division, sequences: dict[str, str], seed: int) -> dict[str, list[str]]:
@@ -180,22 +173,21 @@ def measure_split(name: str, seed: int) -> SplitFigures | None:
         folder = Path(place)
         write_fasta(folder / "study.fa", {each: sequences[each] for each in division.study.ids})
         try:
-            policy, apply = METHODS[name](division, folder)
+            score = METHODS[name](division, folder)
         except Unreachable:
             return None
-        scored = apply(write_fasta(folder / "pool.fa", {each: sequences[each] for each in division.pool.ids}))
+        pool = score(write_fasta(folder / "pool.fa", {each: sequences[each] for each in division.pool.ids}))
         for kind, texts in other_queries(division, sequences, seed).items() if "recipe" in name else ():
             others = write_fasta(folder / "others.fa", {f"q{at}": text for at, text in enumerate(texts)})
-            alone[kind] = one_at_a_time(policy, apply(others))
+            alone[kind] = one_at_a_time(score(others))
     classes, batches = division.pool.classes, defaultdict(list)
-    wrong = scored.names[scored.offers.offered] != classes
     for way, weights in (("by row", np.ones(len(classes))), ("evenly by superfamily", evenly_by(classes))):
         known, novel = (weights * rows / (weights * rows).sum() for rows in (~division.is_novel, division.is_novel))
         for share in NOVEL_SHARES:
             for _ in range(BATCHES):
                 count = round(share * SIZE)
                 rows = [random.choice(len(classes), n, p=p) for n, p in ((SIZE - count, known), (count, novel))]
-                batches[way, share].append(batch_figures(policy, scored, wrong, np.concatenate(rows)))
+                batches[way, share].append(batch_figures(pool, classes, np.concatenate(rows)))
     return SplitFigures(dict(batches), alone)
 
 

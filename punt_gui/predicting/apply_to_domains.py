@@ -112,7 +112,7 @@ def classify_domains(
     predictions = cascade.predictions()
     if beyond_cutoffs:
         screening.check_lengths(predictions)
-    while beyond_cutoffs and (floor := _higher_floor(screening.applied_to(predictions), policy)) is not None:
+    while beyond_cutoffs and (floor := higher_floor(screening.applied_to(predictions), policy)) is not None:
         cascade.advance(floor, screening.is_open(len(ids)))
         predictions = cascade.predictions()
     predictions = screening.applied_to(predictions).with_support(keeper)
@@ -135,7 +135,7 @@ def _near_copy_error(policy: Policy, scorer: StudyScorer) -> float | None:
     return error if error is not None and error <= NEAR_COPY_ALLOWANCE * (policy.target_error or 0) else None
 
 
-def _higher_floor(predictions: Predictions, policy: Policy) -> float | None:
+def higher_floor(predictions: Predictions, policy: Policy) -> float | None:
     """If the batch's target would withhold answers that not every stage has seen, the floor that sends them on."""
     if not policy.calibration or not policy.calibration.exits:
         return None
