@@ -8,6 +8,10 @@ from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.curation import Curation
 
 
+def id_column(title: str, ids: Strings) -> Column:
+    return Column(title, ids.take, flexible=True, least_lines=6.5)
+
+
 def class_column(title: str, tree: ClassTree, codes: Callable[[Ints], Strings], tip: str = "") -> Column:
     """It shows each code with its name, and exports the code alone."""
     return Column(title, codes, tree.label, tip=tip, widest="d.58.100", flexible=True)

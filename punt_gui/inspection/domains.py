@@ -4,7 +4,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints, Strings, strings
 from punt_gui.core.punting import STATE_NAMES
-from punt_gui.inspection.columns import class_column, remarks_column
+from punt_gui.inspection.columns import class_column, id_column, remarks_column
 from punt_gui.inspection.selection import Inspection, Selection
 from punt_gui.plotting.listing import Column, Listing
 from punt_gui.plotting.table import number
@@ -53,7 +53,7 @@ def domain_listing(view: Inspection, selection: Selection) -> Listing:
     }
     true_class = class_column("Class", truth.tree, lambda rows: truth.names[truth.classes[rows]], "The true class")
     columns = [
-        Column("Domain", truth.ids.take, key=lambda rows: truth.id_ranks[rows]),
+        id_column("Domain", truth.ids)._replace(key=lambda rows: truth.id_ranks[rows]),
         true_class._replace(key=truth.classes.take),
         class_column("Answer", truth.tree, answers, tips["answer"])._replace(key=predicted),
         Column("By", answered_by, key=decisions.stage.take, tip="Who answered", widest="SVM", drop_order=4),

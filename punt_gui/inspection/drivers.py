@@ -10,6 +10,7 @@ from punt_gui.plotting.figure import FAINT, Figure, Ruler, Series, Text, bar
 
 _NOTABLE = np.log(1.5)  # A smaller push is left out of the sentence.
 _ROUNDING = 0.15
+_LONGEST_HEADING = 12
 _HALF_BAR = 0.32
 _LEAST_SIDE = 0.6  # Of the bars' span: the room on each side for the texts.
 
@@ -53,10 +54,10 @@ class Drivers(NamedTuple):
         top = len(self.sources)
         places = range(top - 1, -1, -1)
         series = [Series("no effect", np.zeros(2), np.array([-0.5, top + 0.4]), FAINT, width=1, in_legend=False)]
-        texts = [
-            Text(0, top, f"for {self.rival.name}  ", anchor=(1, 0.5)),
-            Text(0, top, f"  for {self.favoured.name}", anchor=(0, 0.5)),
-        ]
+        against, in_favour = f"for {self.rival.name}", f"for {self.favoured.name}"
+        if max(len(against), len(in_favour)) > _LONGEST_HEADING:
+            against, in_favour = "against it", "for it"
+        texts = [Text(0, top, f"{against}  ", anchor=(1, 0.5)), Text(0, top, f"  {in_favour}", anchor=(0, 0.5))]
         for place, push in zip(places, self.log_odds.tolist(), strict=True):
             side, left, right = self.favoured if push >= 0 else self.rival, min(push, 0), max(push, 0)
             series.append(

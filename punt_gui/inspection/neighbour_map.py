@@ -14,6 +14,7 @@ NEAREST, FARTHEST, UNSCORED = 0.25, 1.0, 1.3  # Distances of the best pair, the 
 UNSCORED_WEIGHT = 0.3
 OWN_WEIGHT = 6.0  # The domain's own distances are those that must come out right.
 STEPS = 60
+LONGEST_ID = 12
 
 
 def neighbour_map(case: Case, scores: Scores) -> Figure | None:
@@ -47,7 +48,8 @@ def neighbour_map(case: Case, scores: Scores) -> Figure | None:
     x, y = (_around(np.append(points[:, axis], own_place[axis])) for axis in (0, 1))
     caption = "Nearer is more alike. Lines lead to the best hits."
     is_right_of_them = own_place[0] > points[:, 0].mean()
-    name = Text(own_place[0], own_place[1], f"   {case.id}   ", anchor=(0 if is_right_of_them else 1, 0.5))
+    called = case.id if len(case.id) <= LONGEST_ID else "this domain"
+    name = Text(own_place[0], own_place[1], f"   {called}   ", anchor=(0 if is_right_of_them else 1, 0.5))
     return Figure("Among its neighbours", x, y, series, [name], caption=caption)
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from punt_gui.core.arrays import Bools, Floats, Ints, Strings, strings
-from punt_gui.inspection.columns import class_column
+from punt_gui.inspection.columns import class_column, id_column
 from punt_gui.plotting.listing import Column, Listing
 from punt_gui.plotting.table import percent
 from punt_gui.predicting.batch import Batch
@@ -104,7 +104,7 @@ class Review:
 
         title, tip = QUEUES[queue].class_title, "Your class, or else the answer or the best candidate"
         columns = [
-            Column("Domain", predictions.ids.take),
+            id_column("Domain", predictions.ids),
             class_column(title, predictions.tree, self.classes, tip),
             Column("Sure", self.probabilities, percent, numeric=True, tip=SURE_TIP, widest="100.0%"),
             Column(

@@ -8,7 +8,7 @@ import numpy as np
 from punt_gui.core.arrays import Bools, Floats, Ints, strings
 from punt_gui.core.lra import lra
 from punt_gui.core.progress import Progress, silent
-from punt_gui.inspection.columns import class_column, remarks_column
+from punt_gui.inspection.columns import class_column, id_column, remarks_column
 from punt_gui.plotting.listing import Column, Listing
 from punt_gui.study.curation import Curation
 from punt_gui.study.decoys import really_novel
@@ -82,7 +82,7 @@ class Suspects:
         predicted = strings([*study.classes, ""])[self.predicted]
         tip = "Of the references that are predicted as surely, the share whose label agrees"
         columns = [
-            Column("Reference", study.labels.ids.take),
+            id_column("Reference", study.labels.ids),
             class_column("Label", study.tree, study.labels.classes.take, "Its class in the study, or as corrected"),
             class_column("Looks like", study.tree, predicted.take, "Its class as predicted when held out"),
             Column("Sure", self.agreement.take, _whole_percent, numeric=True, tip=tip),

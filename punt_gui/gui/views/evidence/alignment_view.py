@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QFont, QFontDatabase, QFontMetrics, QPainter, QPaintEvent
 from PySide6.QtWidgets import QApplication, QSizePolicy, QWidget
 
@@ -43,7 +43,7 @@ class AlignmentView(QWidget):
         self._cell, self._line = self._metrics.horizontalAdvance("M") + 2, self._metrics.height()
         self._id_width = min(max(len(pair.query_id), len(pair.target_id)), _LONGEST_ID) * (self._cell - 2) + TIGHT
         self._number_width = len(str(max(pair.query_length, pair.target_length))) * (self._cell - 2) + TIGHT
-        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
         self.setSizePolicy(policy)
         self.setAccessibleName(f"Alignment to {pair.target_id}")
@@ -61,9 +61,6 @@ class AlignmentView(QWidget):
     def heightForWidth(self, width: int) -> int:
         n_blocks = -(-len(self.pair.matches) // self.columns_in(width))
         return GAP + n_blocks * (_BLOCK_LINES * self._line + TIGHT)
-
-    def sizeHint(self) -> QSize:
-        return QSize(0, self.heightForWidth(self.width()))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:

@@ -165,7 +165,7 @@ class HitsCard(Card):
 
     def draw(self, case: Case) -> None:
         marked = next((place for place, hit in enumerate(case.hits) if hit.id == self.chosen), None)
-        self.table.show_table(case.hits_table(), marked, flexible=["Class"])
+        self.table.show_table(case.hits_table(), marked, flexible=["Reference", "Class"])
         if marked is None:
             self.table.scrollToTop()
         if not case.hits:

@@ -1,8 +1,10 @@
 """The confusion matrix, the commonest confusions and the kinds of mistake. Choosing any of them filters the list."""
 
+import numpy as np
 from PySide6.QtGui import QColor, QResizeEvent
 from PySide6.QtWidgets import QTabWidget
 
+from punt_gui.core.arrays import strings
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.theme import PAD, TIGHT, colour_of
 from punt_gui.gui.views.panel import Panel
@@ -12,11 +14,13 @@ from punt_gui.gui.widgets.listing_view import ListingView
 from punt_gui.gui.widgets.text import Hint, plain_label
 from punt_gui.inspection.confusions import Confusions, applicable_kinds, kinds_of_mistake
 from punt_gui.plotting.figure import RIGHT, WRONG
-from punt_gui.plotting.listing import Listing
+from punt_gui.plotting.listing import Column, Listing
 from punt_gui.session.session import Snapshot
 from punt_gui.study.class_tree import Level
 
 _MOST_GROUPS = 20
+_LONGEST_HEADING = 10
+_LINES_AROUND = 6  # For the matrix's title, its header and its last row.
 
 
 class ConfusionsPanel(Panel):
@@ -68,25 +72,29 @@ class ConfusionsPanel(Panel):
         self._draw_matrix(snapshot)
 
     def _draw_matrix(self, snapshot: Snapshot) -> None:
-        """With as many groups as there is room for."""
+        """With as many groups as there is room for. Long codes give way to numbers above the columns."""
         confusions, metrics = Confusions.of(snapshot.view, snapshot.selection, self.level.value), self.fontMetrics()
-        groups, _ = confusions.matrix(_MOST_GROUPS)
-        widest = f"{len(confusions.true):,}"
-        cell = max(map(metrics.horizontalAdvance, [*groups, "other", widest])) + PAD
-        across, down = (self.width() - 3 * PAD) // cell - 2, self.height() // 2 // self.matrix.row_height - 6
+        codes, widest_count = confusions.matrix(_MOST_GROUPS)[0], f"{len(confusions.true):,}"
+        is_numbered = max(map(len, codes), default=0) > _LONGEST_HEADING
+        cell = max(map(metrics.horizontalAdvance, ["other", widest_count, *([] if is_numbered else codes)])) + PAD
+        across = (self.width() - 3 * PAD) // cell - (6 if is_numbered else 2)
+        down = self.height() // 2 // self.matrix.row_height - _LINES_AROUND
         self._groups, counts = confusions.matrix(max(min(across, down, _MOST_GROUPS), 2))
-        self._most = (
-            max((count for at, line in enumerate(counts) for count in (*line[:at], *line[at + 1 :])), default=1) or 1
+        self._most = int(counts[~np.eye(len(counts), dtype=bool)].max(initial=1))
+
+        labels = [snapshot.outcome.truth.tree.label(code) or "other" for code in self._groups]
+        titles = [(str(at) if code and is_numbered else code or "other") for at, code in enumerate(self._groups, 1)]
+        names = strings(
+            f"{title}. {label}" if is_numbered and title != label else label
+            for title, label in zip(titles, labels, strict=True)
         )
-        tree = snapshot.outcome.truth.tree
-        rows = [
-            (tree.label(name) or "other", *(count or "" for count in line))
-            for name, line in zip(self._groups, counts.tolist(), strict=True)
+        columns = [
+            Column(title, cells.take, _count_text, numeric=True, tip=label, widest=widest_count)
+            for title, label, cells in zip(titles, labels, counts.T, strict=True)
         ]
-        listing = Listing.of_rows(["", *(name or "other" for name in self._groups)], rows, flexible=[""])
-        names, *cells = listing.columns
-        cells = [each._replace(numeric=True, tip=tree.label(each.title), widest=widest) for each in cells]
-        self.matrix.show_listing(Listing([names._replace(least_lines=3), *cells], listing.items))
+        self.matrix.show_listing(
+            Listing([Column("", names.take, flexible=True, least_lines=3), *columns], np.arange(len(names)))
+        )
 
     def _tint(self, row: int, column: int, text: str) -> QColor | None:
         if not column:
@@ -109,3 +117,7 @@ class ConfusionsPanel(Panel):
     def _choose_kind(self, row: int) -> None:
         kind = self._kinds[row]
         self.controller.select(kind="" if kind == self.controller.session.selection.kind else kind, result="wrong")
+
+
+def _count_text(count: int) -> str:
+    return f"{count:,}" if count else ""

@@ -5,6 +5,9 @@ from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
 import punt_gui
+from punt_gui.core.arrays import strings
+from punt_gui.gui.widgets.listing_view import ListingView
+from punt_gui.study.class_tree import ClassTree
 from tests.gui.clipping import clipped_texts
 from tests.gui.gestures import LEFT, click_cell, type_in
 
@@ -100,3 +103,18 @@ def test_a_card_can_take_the_whole_deck(app):
     pane.map.parentWidget().parentWidget().cornerWidget().click()
     app.settle()
     assert (pane.map.size(), pane.scores.isVisible()) == (before, True)
+
+
+def test_long_ids_and_classes_without_a_tree_clip_nothing(drive, small):
+    long = {code: f"Glycoside_hydrolase_family_{at}_catalytic" for at, code in enumerate(small.classes)}
+    ids = strings(f"sp|P0{row:04}|LONGNAME_ECOLI/12-345" for row in range(600))
+    labels = replace(small.labels, ids=ids, classes=strings(map(long.get, small.labels.classes)), tree=ClassTree())
+    svm = replace(small.svm, targets=strings(map(long.get, small.svm.targets)))
+    scorers, sequences = {"nn": replace(small.nn, targets=ids), "svm": svm}, dict.fromkeys(ids, "WHCKYFMPRW" * 16)
+    app = drive(punt_gui.fuse(punt_gui.Study(labels, scorers, sequences=sequences)))
+    app.controller.adjust(stages=("fused",), rho=(1,))
+    app.window.resize(1024, 700)
+    for title in app.tabs_in(app.inspect):
+        app.settle()
+        scrolling = [each for each in app.inspect.findChildren(ListingView) if each.horizontalScrollBar().isVisible()]
+        assert (title, clipped_texts(app.window), scrolling) == (title, [], [])
