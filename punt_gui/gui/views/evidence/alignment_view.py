@@ -41,7 +41,9 @@ class AlignmentView(QWidget):
         self._fixed.setFamilies([QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family(), "monospace"])
         self._metrics = QFontMetrics(self._fixed)
         self._cell, self._line = self._metrics.horizontalAdvance("M") + 2, self._metrics.height()
-        self._id_width = min(max(len(pair.query_id), len(pair.target_id)), _LONGEST_ID) * (self._cell - 2) + TIGHT
+        are_short = max(len(pair.query_id), len(pair.target_id)) <= _LONGEST_ID
+        self._names = (pair.query_id, pair.target_id) if are_short else ("domain", "hit")
+        self._id_width = max(map(self._metrics.horizontalAdvance, self._names)) + TIGHT
         self._number_width = len(str(max(pair.query_length, pair.target_length))) * (self._cell - 2) + TIGHT
         policy = QSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         policy.setHeightForWidth(True)
@@ -71,8 +73,8 @@ class AlignmentView(QWidget):
                 top = GAP + place * height
                 if top <= event.rect().bottom() and top + height >= event.rect().top():
                     self._draw_ruler(painter, block, top)
-                    self._draw_row(painter, self.pair.query_id, block.query, block, top + self._line)
-                    self._draw_row(painter, self.pair.target_id, block.target, block, top + 2 * self._line)
+                    self._draw_row(painter, self._names[0], block.query, block, top + self._line)
+                    self._draw_row(painter, self._names[1], block.target, block, top + 2 * self._line)
 
     @property
     def _left(self) -> int:
@@ -95,8 +97,7 @@ class AlignmentView(QWidget):
 
     def _draw_row(self, painter: QPainter, name: str, row: "AlignedRow", block: "AlignedBlock", top: int) -> None:
         painter.setPen(colour_of(self, INK, 0.6))
-        shown = self._metrics.elidedText(name, Qt.TextElideMode.ElideMiddle, self._id_width)
-        painter.drawText(QRectF(0, top, self._id_width, self._line), _LEFT, shown)
+        painter.drawText(QRectF(0, top, self._id_width, self._line), _LEFT, name)
         if row.first:
             end = self._left + len(row.letters) * self._cell + TIGHT
             painter.drawText(QRectF(self._id_width, top, self._number_width, self._line), _RIGHT, str(row.first))
