@@ -85,7 +85,11 @@ for entry in (*INSPECTORS, SUSPECTS):
     gesture(f"panel: {entry.title}", partial(inspect.bring_up, entry.title))
 window.views.bring_up("Explore")
 gesture(
-    "tune", menus.tune, lambda: dialog().target.setValue(10), lambda: dialog().run.click(), lambda: dialog().reject()
+    "tune",
+    menus.policies.tune,
+    lambda: dialog().target.setValue(10),
+    lambda: dialog().run.click(),
+    lambda: dialog().reject(),
 )
 gesture("apply", menus.policies.apply, apply)
 window.views.bring_up("Explore")

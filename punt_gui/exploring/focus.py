@@ -22,20 +22,30 @@ def methods_that_matter(surface: RiskCoverageSurface, settings: Settings) -> set
     return {settings.direction} | fused | rivals
 
 
-def focused(figure: Figure, surface: RiskCoverageSurface, settings: Settings, on: Collection[Direction]) -> Figure:
-    """Only the methods that are `on` are shown, and only the present one's band. Its curve fills the plot's height."""
+def focused(
+    figure: Figure, surface: RiskCoverageSurface, settings: Settings, on: Collection[Direction], target: float = 0
+) -> Figure:
+    """Only the methods that are `on` are shown, and only the present one's band.
+
+    Its curve, or else the `target` error, fills the plot's height.
+    """
     others = {method_name(way) for way in surface.curves if way != settings.direction}
     hidden = others - set(map(method_name, on)) | {path_name(place) for place in range(len(settings.stages))}
     series = [each for each in figure.series if each.follows not in others]
     leading = [each.y for each in series if each.base is None and each.name not in others | hidden]
-    return replace(figure, series=series, hidden=hidden, y=replace(figure.y, high=share_ceiling(*leading)))
+    return _up_to(replace(figure, series=series, hidden=hidden), share_ceiling(*leading, np.array([target])))
+
+
+def _up_to(figure: Figure, high: float) -> Figure:
+    """The error plot's texts stand at its top, wherever that is."""
+    return replace(figure, y=replace(figure.y, high=high), texts=[text._replace(y=high) for text in figure.texts])
 
 
 def without_hidden(figure: Figure) -> Figure:
     """The hidden curves leave the legend too."""
     series = [each for each in figure.series if each.name not in figure.hidden]
     high = share_ceiling(*(each.y for each in series if each.base is None))
-    return replace(figure, series=series, y=replace(figure.y, high=high))
+    return _up_to(replace(figure, series=series), high)
 
 
 def on_log_scale(figure: Figure, n_test: int) -> Figure:

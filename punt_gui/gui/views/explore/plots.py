@@ -97,7 +97,7 @@ class PlotsPanel(Panel):
             figure = without_hidden(focused(figure, surface, settings, step.curves))
         else:
             figure = error_plot(surface, settings, snapshot.outcome, snapshot.uncertainty, snapshot.pinned)
-            figure = focused(figure, surface, settings, methods_that_matter(surface, settings))
+            figure = focused(figure, surface, settings, methods_that_matter(surface, settings), self.target.value)
         return on_log_scale(figure, snapshot.outcome.n_test) if self.log.isChecked() else figure
 
     def _arrange(self, side: str, flow_stages: int) -> None:
