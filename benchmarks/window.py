@@ -61,7 +61,8 @@ def bundled() -> Iterator[Row]:
 
 
 def peer(script: str, *sizes: int):
-    return measure_process([PEER_PYTHON, "-m", f"benchmarks.peers.{script}", *map(str, sizes)])
+    """QtAwesome names our Qt binding in the environment, and the peer has another."""
+    return measure_process(["env", "-u", "QT_API", PEER_PYTHON, "-m", f"benchmarks.peers.{script}", *map(str, sizes)])
 
 
 def against_peers(rows: int = 100_000, classes: int = 1500) -> Iterator[Row]:

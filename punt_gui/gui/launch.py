@@ -4,6 +4,7 @@ import argparse
 import signal
 import sys
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -36,10 +37,13 @@ def show(study: Study | str | Path = DEFAULT_STUDY, block: bool = False) -> "Win
     -------
     Window
     """
-    session = Session(study) if isinstance(study, Study) else Session.open(study)
-    app = application()
-    from punt_gui.gui.window import Window
-
+    with ThreadPoolExecutor(1) as pool:  # The study is read and ranked on another core while Qt loads.
+        opening = pool.submit(Session, study) if isinstance(study, Study) else pool.submit(Session.open, study)
+        try:
+            app = application()
+            from punt_gui.gui.window import Window
+        finally:
+            session = opening.result()  # A study's refusal goes before the display's.
     window = Window(session)
     window.show()
     _windows[:] = [*(each for each in _windows if _is_open(each)), window]
