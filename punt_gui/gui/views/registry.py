@@ -23,7 +23,9 @@ VIEWS = [
         "Classify more domains, or make fewer mistakes: Punt lets you choose.",
     ),
     ViewEntry("Inspect", "inspect.view:InspectView", "magnifying-glass", "See which answers are wrong, and why."),
-    ViewEntry("Classify", "classify.view:ClassifyView", "tag", "Classify new domains, and review the answers."),
+    ViewEntry(
+        "Classify", "classify.view:ClassifyView", "tag", "Find the domains of proteins, or classify new domains."
+    ),
     ViewEntry("Papers", "papers.view:PapersView", "book-open", "Repeat the experiments of the two papers behind Punt."),
 ]
 

@@ -1,6 +1,6 @@
 """Annotating a batch of proteins: embed, search, and estimate the batch's error."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import nullcontext
 from itertools import islice
 from pathlib import Path
@@ -19,7 +19,7 @@ from punt_gui.predicting.annotating.annotations import DEFAULT_TARGET, Annotatio
 from punt_gui.predicting.annotating.annotator import Annotator, ProteinDomains, check_language_model
 from punt_gui.predicting.annotating.domains import AnnotatedProtein, FoundDomain, Segment
 from punt_gui.predicting.annotating.in_threads import compute_in_threads
-from punt_gui.predicting.annotating.proteins import QueryProtein, read_proteins
+from punt_gui.predicting.annotating.proteins import ProteinSource, QueryProtein, read_proteins
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.study.pack import Pack
@@ -29,7 +29,7 @@ PROTEINS_TO_A_BLOCK = 16
 
 
 def annotate(
-    proteins: str | Path | Mapping[str, str],
+    proteins: ProteinSource,
     *,
     pack: str | Path | Pack | None = None,
     target_error: float = DEFAULT_TARGET,
@@ -42,7 +42,7 @@ def annotate(
 
     Parameters
     ----------
-    proteins : path, or mapping of id to sequence
+    proteins : path, list of paths, or mapping of id to sequence
         A FASTA file, or a PDB or mmCIF file, or a folder or archive of those.
     pack : path or Pack, optional
         The references; by default the bundled ones, of SCOPe 2.08.

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from punt_gui.core.arguments import argument
 from punt_gui.core.errors import PuntError
+from punt_gui.core.progress import Progress, silent
 from punt_gui.predicting.annotating.domain_files import format_of
 from punt_gui.predicting.annotating.domains import AnnotatedProtein
 from punt_gui.study.class_tree import ClassTree
@@ -44,6 +45,18 @@ class Annotations:
     def at(self, target_error: float) -> "Annotations":
         """The same batch at another target. Nothing is computed again."""
         return replace(self, target_error=target_error)
+
+    def named(self, names: str | Path, progress: Progress = silent) -> "Annotations":
+        """The same batch with the class names in a file, such as SCOPe's `dir.des`."""
+        from punt_gui.formats.labels.class_names import with_names  # The readers are slow to import.
+
+        classes = {domain.predicted for protein in self.proteins for domain in protein.candidates}
+        tree = with_names(self.tree, classes, names, progress) if classes else self.tree
+        proteins = (
+            replace(protein, candidates=tuple(replace(d, name=tree.name(d.predicted)) for d in protein.candidates))
+            for protein in self.proteins
+        )
+        return replace(self, proteins=tuple(proteins), tree=tree)
 
     @property
     def n_domains(self) -> int:

@@ -1,6 +1,6 @@
 """The proteins to annotate, from FASTA, from structures, or from a mapping of ids to sequences."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,7 +24,22 @@ class QueryProtein(NamedTuple):
     left_out: tuple[Segment, ...] = ()
 
 
-def read_proteins(source: str | Path | Mapping[str, str], progress: Progress, note: Note) -> list[QueryProtein]:
+ProteinSource = str | Path | Sequence[str | Path] | Mapping[str, str]
+
+
+def read_proteins(source: ProteinSource, progress: Progress, note: Note) -> list[QueryProtein]:
+    if isinstance(source, str | Path | Mapping):
+        return _of_one_source(source, progress, note)
+    found: dict[str, tuple[str | Path, QueryProtein]] = {}
+    for path in source:
+        for each in _of_one_source(path, progress, note):
+            first_path, first = found.setdefault(each.id, (path, each))
+            if first != each:
+                raise PuntError(f"{first_path} and {path} give the id {each.id} to two different proteins")
+    return [each for _, each in found.values()] or _of_one_source({}, progress, note)
+
+
+def _of_one_source(source: str | Path | Mapping[str, str], progress: Progress, note: Note) -> list[QueryProtein]:
     where = "the proteins" if isinstance(source, Mapping) else str(source)
     if isinstance(source, Mapping):
         records = (checked_record(name, sequence) for name, sequence in source.items())

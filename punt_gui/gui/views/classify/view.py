@@ -3,11 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtWidgets import QMenu, QStackedLayout, QToolButton
+from PySide6.QtWidgets import QMenu, QStackedLayout, QTabWidget, QToolButton, QWidget
 
 from punt_gui.core.progress import Progress
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.jobs.worker import Worker
+from punt_gui.gui.theme import GAP
+from punt_gui.gui.views.classify.proteins.page import ProteinsPage
 from punt_gui.gui.views.classify.reviewing import ReviewPanel
 from punt_gui.gui.views.classify.summary import BatchSummary
 from punt_gui.gui.views.panel import Panel
@@ -42,11 +44,22 @@ class ClassifyView(Panel):
         self.more.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
         self.summary = BatchSummary(push_button("New…", ask, "plus"), self.export, self.more)
         self.reviewing = ReviewPanel(controller)
-        self._pages = QStackedLayout(self)
+        self._pages = QStackedLayout()
+        self.tabs, self.proteins = QTabWidget(documentMode=True), ProteinsPage(controller)
         self._pages.addWidget(self.empty)
         self._pages.addWidget(group(column(self.summary, self.reviewing, stretch=1)))
+        self._add_tabs({"Whole proteins": self.proteins, "New domains, with this study": self._pages})
         self._menu.aboutToShow.connect(self._fill_menu)
         self._loader.failed.connect(self._show_failure)
+
+    def _add_tabs(self, pages: dict[str, QWidget | QStackedLayout]) -> None:
+        for title, page in pages.items():
+            box = column(page)
+            box.setContentsMargins(0, GAP, 0, 0)
+            self.tabs.addTab(group(box), title)
+        self.tabs.tabBar().setAccessibleName("What to classify")
+        self.tabs.tabBar().setExpanding(False)
+        self.setLayout(column(self.tabs))
 
     def forget(self) -> None:
         super().forget()
@@ -59,6 +72,8 @@ class ClassifyView(Panel):
         if not (batch := session.batch):
             self._show_none()
             return
+        if not self.review or self.review.batch is not batch:
+            self.tabs.setCurrentIndex(1)
         verdicts = session.curation.verdicts.get(batch.key, {})
         if not self.review or self.review.batch is not batch or self.review.verdicts != verdicts:
             self.review = Review(batch, verdicts)

@@ -1,0 +1,1 @@
+"""Finding the domains of whole proteins, whatever study is open."""
