@@ -8,11 +8,11 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
 from punt_gui.gui.theme import GAP, PAD, TIGHT, WIDE
 from punt_gui.gui.views.classify.proteins.bar import ARCH, ProteinBar, class_colours
-from punt_gui.gui.widgets.buttons import shortened
 from punt_gui.gui.widgets.layout import column, row
 from punt_gui.gui.widgets.listing_view import ListingView
 from punt_gui.gui.widgets.text import Hint, as_tip, plain_label
 from punt_gui.inspection.proteome import next_domain_note, parts_listing, parts_of
+from punt_gui.plotting.table import shortened
 from punt_gui.predicting.annotating.domains import AnnotatedProtein, FoundDomain, Segment
 from punt_gui.study.class_tree import ClassTree
 

@@ -9,11 +9,12 @@ from PySide6.QtWidgets import QPlainTextEdit, QSizePolicy, QWidget
 
 from punt_gui.gui.jobs.worker import Worker
 from punt_gui.gui.theme import GAP, PAD, TIGHT, WIDE
-from punt_gui.gui.widgets.buttons import ComboBox, push_button, shortened, tool_button
+from punt_gui.gui.widgets.buttons import ComboBox, push_button, tool_button
 from punt_gui.gui.widgets.files import Mode, ask_to_open
 from punt_gui.gui.widgets.layout import card, column, group, row
 from punt_gui.gui.widgets.progress import ProgressStrip
 from punt_gui.gui.widgets.text import Hint, plain_label
+from punt_gui.plotting.table import shortened
 from punt_gui.scorers.embedding.checkpoint import installed
 from punt_gui.session.annotating import AnnotationRequest
 from punt_gui.study.store.pack_file import bundled_pack
@@ -39,7 +40,8 @@ class StartForm(QWidget):
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self._worker, self.pack = worker, None
+        self._worker = worker
+        self.pack: Path | None = None
         self._packs: dict[Path | None, str] = {None: "SCOPe 2.08 (bundled)" if bundled_pack() else "None chosen"}
         self.text = QPlainTextEdit(placeholderText=_PROMPT, tabChangesFocus=True)
         self.text.setAccessibleName("Sequences to annotate")
