@@ -27,7 +27,7 @@ class AnnotationRequest(NamedTuple):
     def title(self) -> str:
         if len(self.paths) > 1:
             return f"{len(self.paths):,} files"
-        return self.paths[0].name if self.paths else "Pasted text"
+        return self.paths[0].name if self.paths else PASTED
 
     @property
     def files(self) -> list[Path]:

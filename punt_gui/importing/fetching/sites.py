@@ -33,7 +33,10 @@ class ReleaseFiles(NamedTuple):
 
 @dataclass(frozen=True)
 class Site:
-    """`identities` are the percentages of sequence identity at which it publishes a subset, the default first."""
+    """`identities` are the percentages of sequence identity at which it publishes a subset, the default first.
+
+    `ample_identity` is the subset that is suggested for a study that does not say which one it was made from.
+    """
 
     key: str
     title: str
@@ -42,6 +45,7 @@ class Site:
     default_release: str
     release_pattern: str
     identities: tuple[int, ...]
+    ample_identity: int
     files: Callable[[str, int], ReleaseFiles]
     credit: str
 
@@ -86,6 +90,7 @@ SITES = {
             default_release="2.08",
             release_pattern=r"[12]\.\d\d",
             identities=(40, 95),
+            ample_identity=95,
             files=_scope_files,
             credit="SCOP, SCOPe and ASTRAL (Murzin, Brenner, Chandonia, Fox and colleagues)",
         ),
@@ -97,6 +102,7 @@ SITES = {
             default_release="4.4.0",
             release_pattern=r"\d\.\d+\.\d+",
             identities=(35, 60, 95, 100),
+            ample_identity=100,
             files=_cath_files,
             credit="CATH (Orengo and colleagues)",
         ),
@@ -108,6 +114,7 @@ SITES = {
             default_release="295.2",
             release_pattern=r"\d{2,3}(\.\d+)?",
             identities=(40, 70, 99),
+            ample_identity=40,  # The others are very large.
             files=_ecod_files,
             credit="ECOD (Cheng, Schaeffer, Grishin and colleagues)",
         ),
@@ -159,8 +166,10 @@ def site_of(database: str) -> Site | None:
 
 
 def likely_release(site: Site, description: str) -> PublicRelease:
-    """The release and subset that words such as a study's title speak of, or else the site's defaults."""
+    """The release and subset that words such as a study's title speak of, as far as they do."""
     words = re.sub(r"(?<=\d)_(?=\d)", ".", description.lower())
     release = re.search(rf"(?:{site.key}?|astral)\D{{0,40}}?(?:\d+[%-]\D*)?({site.release_pattern})(?!\.?\d|%)", words)
-    subsets = (each for each in site.identities if re.search(rf"(?<![\d.]){each}%|(astral|bib-|\b[sf]){each}\b", words))
-    return public_release(site.key, release[1] if release else None, next(subsets, None))
+    subsets = (
+        each for each in site.identities if re.search(rf"(?<![\d.]){each}%|(astral|scop|bib-|\b[sf]){each}\b", words)
+    )
+    return public_release(site.key, release[1] if release else None, next(subsets, site.ample_identity))

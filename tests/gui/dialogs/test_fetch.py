@@ -8,7 +8,7 @@ from tests.gui.clipping import clipped_texts
 from tests.mirror import ASTRAL, DESCRIPTIONS, scop_descriptions
 
 
-def publish(mirror, study, release="2.08", identity="40"):
+def publish(mirror, study, release="2.08", identity="95"):
     records = "".join(f">{name} a.1.1.1\nacdefghiklmnpq\n" for name in study.labels.ids)
     mirror.files[ASTRAL.replace("2.08", release).replace("40", identity)] = records.encode()
     mirror.files[DESCRIPTIONS.replace("2.08", release)] = scop_descriptions(study.classes).encode()

@@ -192,7 +192,7 @@ def test_a_fused_batch_with_sequences_shows_every_card_unclipped(drive, small, f
     app.window.resize(*size)
     app.settle()
     seen = set()
-    for title in app.tabs_in(view):
+    for title in app.tabs_in(view.reviewing):
         app.settle()
         seen.add(title)
         assert (title, app.window.size().toTuple(), clipped_texts(app.window)) == (title, size, [])

@@ -4,7 +4,7 @@ from itertools import pairwise
 from zlib import crc32
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 from PySide6.QtWidgets import QApplication
 
 from punt_gui.gui.theme import TIGHT
@@ -20,8 +20,8 @@ _FILLS = (
     "#f4b0c8", "#c9dc8e", "#b4bdf5", "#dfc0a6", "#e9b3ec", "#f7b4a4",
 )  # fmt: skip
 _ON_FILL = "#1b2330"
-_LEAST_LETTERS = 8  # A name that must be cut shorter gives way to the class's code.
-ARCH = 5  # Pixels above a bar, for the line that joins the segments of a split domain.
+_LEAST_LETTERS = 20  # A name that must be cut shorter gives way to the class's code.
+ARCH = 6  # Pixels above a bar, for the line that joins the segments of a split domain.
 
 
 def class_colours(protein: AnnotatedProtein) -> dict[str, QColor]:
@@ -84,15 +84,18 @@ class ProteinBar:
         colour, y = QApplication.palette().placeholderText().color(), round(self._area.center().y())
         edges = [0, *(edge for start, end in self._protein.left_out for edge in (start - 1, end)), self._protein.length]
         for place, (before, end) in enumerate(pairwise(edges)):
+            if before == end:
+                continue
             style = Qt.PenStyle.DotLine if place % 2 else Qt.PenStyle.SolidLine
             painter.setPen(QPen(colour, 2, style, Qt.PenCapStyle.FlatCap))
             painter.drawLine(QPointF(self.x_after(before), y), QPointF(self.x_after(end), y))
 
     def _paint_unexplained(self, painter: QPainter, stretch: Segment, is_marked: bool) -> None:
-        palette, box = QApplication.palette(), self.box_of(stretch).adjusted(0.5, 2.5, -0.5, -2.5)
-        faint = palette.placeholderText().color()
-        painter.setPen(QPen(palette.text(), 2) if is_marked else QPen(QBrush(faint), 1, Qt.PenStyle.DashLine))
-        painter.setBrush(palette.alternateBase())
+        palette, box = QApplication.palette(), self.box_of(stretch).adjusted(0.5, 0.5, -0.5, -0.5)
+        faint, fainter = palette.placeholderText().color(), palette.placeholderText().color()
+        fainter.setAlphaF(0.5)
+        painter.setPen(QPen(palette.text(), 2) if is_marked else QPen(fainter, 1, Qt.PenStyle.DashLine))
+        painter.setBrush(palette.base())
         painter.drawRoundedRect(box, TIGHT, TIGHT)
         if painter.fontMetrics().horizontalAdvance(UNEXPLAINED) <= box.width() - 2 * TIGHT:
             painter.setPen(faint)
@@ -101,10 +104,12 @@ class ProteinBar:
     def _paint_domain(self, painter: QPainter, domain: FoundDomain, fill: QColor, is_marked: bool) -> None:
         boxes = [self.box_of(segment).adjusted(0.5, 0.5, -0.5, -0.5) for segment in domain.segments]
         painter.setPen(QPen(fill.darker(130), 1.5))
+        is_nested = any(other.start < domain.start < other.end for other in self._protein.candidates)
+        rise = ARCH / 2 if is_nested else ARCH
         for first, second in pairwise(boxes):
             inset = min(first.width(), second.width(), first.height()) / 2
             ends, top = (first.right() - inset, second.left() + inset), first.top()
-            corners = (ends[0], top), (ends[0], top - ARCH + 1), (ends[1], top - ARCH + 1), (ends[1], top)
+            corners = (ends[0], top), (ends[0], top - rise), (ends[1], top - rise), (ends[1], top)
             painter.drawPolyline(QPolygonF([QPointF(*corner) for corner in corners]))
         painter.setPen(QPen(QApplication.palette().text(), 2) if is_marked else QPen(fill.darker(130), 1))
         painter.setBrush(fill)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QSizePolicy, QToolTip, QWidget
 
 from punt_gui.gui.theme import GAP, PAD, TIGHT, WIDE
 from punt_gui.gui.views.classify.proteins.bar import ARCH, ProteinBar, class_colours
-from punt_gui.gui.widgets.layout import column, row
+from punt_gui.gui.widgets.layout import column
 from punt_gui.gui.widgets.listing_view import ListingView
 from punt_gui.gui.widgets.text import Hint, as_tip, plain_label
 from punt_gui.inspection.proteome import next_domain_note, parts_listing, parts_of
@@ -16,7 +16,7 @@ from punt_gui.plotting.table import shortened
 from punt_gui.predicting.annotating.domains import AnnotatedProtein, FoundDomain, Segment
 from punt_gui.study.class_tree import ClassTree
 
-_LONGEST_ID = 50
+_LONGEST_ID = 72
 
 
 class RuledProtein(QWidget):
@@ -90,14 +90,14 @@ class ProteinDetail(QWidget):
         self.parts: list[FoundDomain | Segment] = []
         self._marked: FoundDomain | Segment | None = None
         self._target, self._tree, self._colours = 0.0, ClassTree(), dict[str, QColor]()
-        self.title, self._length, self.note = plain_label(role="heading"), plain_label(role="caption"), Hint()
+        self.title, self.note = plain_label(role="heading"), Hint()
         self.title.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.picture, self.table = RuledProtein(), ListingView("Domains of the protein", framed=False)
         self.table.dot = self._colour_of_row
         self.table.chosen.connect(lambda item, _: self._mark(self.parts[item]))
         self.picture.part_chosen.connect(self._mark)
-        heading = row(self.title, self._length, stretch=2)
-        self.setLayout(column(heading, self.picture, self.table, self.note, stretch=2, gap=TIGHT))
+        heading = column(self.title, self.note, gap=0)
+        self.setLayout(column(heading, self.picture, self.table, stretch=2, gap=TIGHT))
 
     def show_protein(self, protein: AnnotatedProtein, target_error: float, tree: ClassTree) -> None:
         if protein is not self.protein:
@@ -107,8 +107,7 @@ class ProteinDetail(QWidget):
         self.title.setText(shortened(protein.id, _LONGEST_ID))
         left_out = sum(segment.length for segment in protein.left_out)
         dotted = f", of which {left_out:,} (dotted) are left out for their low pLDDT" if left_out else ""
-        self._length.setText(f"{protein.length:,} residues{dotted}")
-        self.note.setText(next_domain_note(protein, target_error))
+        self.note.setText(f"{protein.length:,} residues{dotted}. {next_domain_note(protein, target_error)}".strip())
         self._mark(self._marked)
 
     def _mark(self, part: FoundDomain | Segment | None) -> None:

@@ -13,7 +13,7 @@ from punt_gui.gui.widgets.text import Hint, as_tip, plain_label
 from punt_gui.inspection.proteome import PROTEIN_KINDS, Proteome
 from punt_gui.session.annotating import AnnotationRun
 
-_SHARES = 3, 2  # Of the height, for the list and the chosen protein.
+_DETAIL_LINES = 16  # The first height of the chosen protein's card. The list has the rest.
 
 
 class ProteomeResults(QWidget):
@@ -26,6 +26,7 @@ class ProteomeResults(QWidget):
         self.headline, self.caption, self.target = plain_label(role="title"), Hint(), TargetSlider()
         self.search = QLineEdit(placeholderText="Search by protein, class name or code", clearButtonEnabled=True)
         self.search.setAccessibleName("Search the proteins")
+        self.search.setAcceptDrops(False)
         self.kind, self.count = ComboBox("Which proteins", PROTEIN_KINDS), plain_label(role="caption")
         self.list, self.detail = ProteinList(), ProteinDetail()
         summary = card(
@@ -38,10 +39,10 @@ class ProteomeResults(QWidget):
         filters.setContentsMargins(TIGHT, TIGHT, TIGHT, 0)
         self._list_card, self._detail_card = card(column(filters, self.list), GAP), card(self.detail, PAD)
         halves = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=GAP)
-        for place, part in enumerate((self._list_card, self._detail_card)):
-            halves.addWidget(part)
-            halves.setStretchFactor(place, _SHARES[place])
-        halves.setSizes([1000 * share for share in _SHARES])
+        halves.addWidget(self._list_card)
+        halves.addWidget(self._detail_card)
+        halves.setStretchFactor(0, 1)
+        halves.setSizes([1, _DETAIL_LINES * self.fontMetrics().height()])
         self.setLayout(column(summary, halves, stretch=1))
         for changed in (self.target.changed, self.search.textChanged, self.kind.picked):
             changed.connect(self.draw)
@@ -51,7 +52,7 @@ class ProteomeResults(QWidget):
         """One that `is_new` has other proteins than the last, and not only other names."""
         self.proteome = proteome
         remarks = (f"{remark[0].upper()}{remark[1:]}." for remark in run.remarks[:2])
-        self.caption.setText(" ".join([f"{run.request.title}, against {run.pack_title}.", *remarks]), shrink=True)
+        self.caption.setText(" ".join([f"From {run.request.title}, against {run.pack_title}.", *remarks]), shrink=True)
         self.caption.setToolTip(as_tip("\n".join(run.remarks)))
         self._list_card.setVisible(len(proteome.proteins) > 1)
         if is_new:

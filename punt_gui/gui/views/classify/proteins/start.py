@@ -27,10 +27,10 @@ _PROMPT = "Paste a sequence or FASTA text.\nOr drop a proteome's FASTA file, str
 _READY = "All the work is done on this computer. The first run downloads the pack's language model."
 _NO_EXTRA = (
     "Annotating needs the ESM-2 language model, which comes with the esm extra. "
-    "In Punt's folder, run  pip install '.[esm]'  and then start Punt again."
+    "Run this in Punt's folder, and start Punt again:\n\npip install '.[esm]'"
 )
-_NO_PACK = "This copy of Punt has no bundled pack. Choose a pack, or make one from a study with `punt pack`."
-_RESUMES = "If you cancel, the next run on the same proteins goes on from there."
+_NO_PACK = "This copy of Punt has no bundled pack. Choose one under References; “punt pack” makes them."
+_RESUMES = "Annotating {}. If you cancel, the next run on the same proteins goes on from there."
 _WIDTH_IN_LETTERS, _LINES, _LONGEST_NAME = 92, 8, 32
 _OTHER = "another"
 
@@ -40,7 +40,7 @@ class StartForm(QWidget):
 
     def __init__(self, worker: Worker) -> None:
         super().__init__()
-        self._worker = worker
+        self._worker, self._subject = worker, ""
         self.pack: Path | None = None
         self._packs: dict[Path | None, str] = {None: "SCOPe 2.08 (bundled)" if bundled_pack() else "None chosen"}
         self.text = QPlainTextEdit(placeholderText=_PROMPT, tabChangesFocus=True)
@@ -119,7 +119,7 @@ class StartForm(QWidget):
         self.folder.setEnabled(is_ready)
         self.packs.setEnabled(not is_busy)
         self.text.setReadOnly(is_busy)
-        self.message.setText(_RESUMES if is_busy else _READY)
+        self.message.setText(_RESUMES.format(self._subject) if is_busy else _READY)
         self.message.setVisible(not self.obstacle)
 
     def _ask(self, mode: Mode) -> None:
@@ -127,7 +127,11 @@ class StartForm(QWidget):
 
     def request_files(self, paths: list[Path]) -> None:
         if not self.obstacle:
-            self.requested.emit(AnnotationRequest(paths, pack=self.pack))
+            self._request(AnnotationRequest(paths, pack=self.pack))
 
     def _request_pasted(self) -> None:
-        self.requested.emit(AnnotationRequest(text=self.text.toPlainText(), pack=self.pack))
+        self._request(AnnotationRequest(text=self.text.toPlainText(), pack=self.pack))
+
+    def _request(self, request: AnnotationRequest) -> None:
+        self._subject = request.title
+        self.requested.emit(request)

@@ -10,6 +10,7 @@ from punt_gui.predicting.annotating.annotations import DEFAULT_TARGET
 
 # In percent. The stops lie closer where the target is strict.
 _STOPS = (*(n / 10 for n in range(1, 10)), *(n / 2 for n in range(2, 20)), *range(10, 20), *range(20, 51, 2))
+_TRACK_LETTERS = 36
 _MEANING = "The share of the reported domains that may have a wrong class or wrong ends"
 
 
@@ -23,7 +24,8 @@ class TargetSlider(QWidget):
         self.box.setAccessibleName("Exact target error")
         self.setToolTip(as_tip(_MEANING))
         fewer, more = plain_label("surer", role="caption"), plain_label("more domains", role="caption")
-        self.setLayout(row(plain_label("Target error", role="heading"), self.box, fewer, self.slider, more, stretch=3))
+        self.slider.setFixedWidth(_TRACK_LETTERS * self.fontMetrics().horizontalAdvance("n"))
+        self.setLayout(row(plain_label("Target error", role="heading"), self.box, fewer, self.slider, more, stretch=5))
         self.slider.valueChanged.connect(lambda stop: self.box.setValue(_STOPS[stop]))
         self.box.valueChanged.connect(self._follow_box)
         self.box.setValue(100 * DEFAULT_TARGET)

@@ -2,10 +2,9 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
-from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from punt_gui.gui.dialogs.fetch import FetchDialog
 from punt_gui.gui.views.classify.proteins.bar import class_colours
@@ -41,8 +40,7 @@ def drop(widget, *paths):
     data = QMimeData()
     data.setUrls([QUrl.fromLocalFile(path) for path in paths])
     rest = Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
-    for event in (QDragEnterEvent(QPoint(9, 9), *rest), QDropEvent(QPoint(9, 9), *rest)):
-        QApplication.sendEvent(widget, event)
+    widget.dropEvent(QDropEvent(QPointF(9, 9), *rest))
 
 
 def test_a_pasted_sequence_and_dropped_files_are_annotated(app, page, tiny_pack, mirror, tmp_path):
