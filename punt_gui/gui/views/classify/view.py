@@ -12,6 +12,7 @@ from punt_gui.gui.theme import GAP
 from punt_gui.gui.views.classify.proteins.page import ProteinsPage
 from punt_gui.gui.views.classify.reviewing import ReviewPanel
 from punt_gui.gui.views.classify.summary import BatchSummary
+from punt_gui.gui.views.fetch_offer import FetchOffer
 from punt_gui.gui.views.panel import Panel
 from punt_gui.gui.widgets.buttons import icon_button, literal, push_button
 from punt_gui.gui.widgets.empty_state import EmptyState
@@ -23,6 +24,7 @@ from punt_gui.predicting.batch import Batch
 from punt_gui.session.session import Snapshot
 from punt_gui.study.store.file_kinds import FileKind
 
+_STUDY_TAB = 1
 _FROM_SCORES = "Score them against this study's references with the same programs, and give Punt the files."
 _FROM_DOMAINS = "Give Punt their sequences or structures, and it scores them as it scored this study."
 _FROM_EMBEDDINGS = "Embed them as this study's domains were embedded, and give Punt the file."
@@ -59,6 +61,9 @@ class ClassifyView(Panel):
             self.tabs.addTab(group(box), title)
         self.tabs.tabBar().setAccessibleName("What to classify")
         self.tabs.tabBar().setExpanding(False)
+        self.tabs.setCornerWidget(offer := FetchOffer(self.controller))
+        self.tabs.currentChanged.connect(lambda place: offer.setVisible(place == _STUDY_TAB))
+        offer.hide()
         self.setLayout(column(self.tabs))
 
     def forget(self) -> None:
@@ -73,7 +78,7 @@ class ClassifyView(Panel):
             self._show_none()
             return
         if not self.review or self.review.batch is not batch:
-            self.tabs.setCurrentIndex(1)
+            self.tabs.setCurrentIndex(_STUDY_TAB)
         verdicts = session.curation.verdicts.get(batch.key, {})
         if not self.review or self.review.batch is not batch or self.review.verdicts != verdicts:
             self.review = Review(batch, verdicts)
