@@ -1,4 +1,4 @@
-"""Makes the manual's screenshots and the README's animation from the real window. `make pictures` runs it."""
+"""Makes the screenshots of Explore and the README's animation from the real window. `make pictures` runs it."""
 
 import os
 import sys
@@ -35,8 +35,6 @@ def screenshots(window: Window) -> None:
 
     window.resize(1280, 740)
     save("window")
-    window.views.bring_up("Inspect")
-    save("inspect")
     window.tour.start()
     settle(window)
     window.tour.step(6)

@@ -9,12 +9,14 @@ from punt_gui.exploring.plots import path_name
 from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.plotting.figure import Figure, share_ceiling
 from punt_gui.study.methods import Direction, direction_of, method_name, stages_of
+from punt_gui.study.scorer_names import FUSED
 from punt_gui.study.settings import Settings
 
 
 def methods_that_matter(surface: RiskCoverageSurface, settings: Settings) -> set[Direction]:
-    """The present method and any fused model; for a hybrid its scorers alone, and otherwise the first hybrid."""
-    fused = {direction_of([name]) for name, scores in surface.study.scorers.items() if scores.is_fused}
+    """The present method and the fused model; for a hybrid its scorers alone, and otherwise the first hybrid."""
+    models = [name for name, scores in surface.study.scorers.items() if scores.is_fused]
+    fused = {direction_of([name]) for name in ([FUSED] if FUSED in models else models)}
     if len(settings.stages) > 1:
         rivals = {direction_of([name]) for name in settings.stages}
     else:

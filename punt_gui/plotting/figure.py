@@ -13,15 +13,17 @@ from punt_gui.study.methods import PAPER_DIRECTIONS, Direction
 Style = Literal["solid", "dash", "dot", "dashdot", "points", "marker", "area"]
 Ticks = Sequence[tuple[float, str]]
 
-# No colour has two meanings. Green, red and grey say how an answer went; the five hues tell methods apart, with the
+# No colour has two meanings. Green, red and grey say how an answer went; the other hues tell methods apart, with the
 # line's style as a second cue. All are legible on a light and on a dark ground.
 RIGHT, WRONG, UNANSWERED = "#1a9e77", "#dd4b2f", "#9aa3af"
 PROPOSED = "#ec8f2b"  # Amber: a class that is put forward, and not known to be right or wrong.
 BLUE, VIOLET, GOLD, CYAN, MAGENTA = "#2f7de1", "#9a6ae0", "#b58a00", "#129fc0", "#d9479f"
+BROWN, INDIGO = "#a8785a", "#6b66e8"
 INK, FAINT = "ink", "faint"  # The colours of text and of lesser text, which depend on the ground.
 HEAT_COLOURS = ("#fff4ef", "#f7b39c", WRONG, "#7a1a0c")  # From no error to the most.
 LOOKS: Sequence[tuple[str, Style]] = (
-    (BLUE, "solid"), (VIOLET, "dash"), (CYAN, "dashdot"), (GOLD, "dot"), (MAGENTA, "solid"), (FAINT, "dash"),
+    (BLUE, "solid"), (VIOLET, "dash"), (CYAN, "dashdot"), (GOLD, "dot"), (MAGENTA, "solid"),
+    (BROWN, "dash"), (INDIGO, "solid"),
 )  # fmt: skip
 
 

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QGraphicsSimpleTextItem
 
 from punt_gui.gui.plots.items import weight_of
 from punt_gui.gui.plots.plot import Plot
-from punt_gui.gui.theme import TIGHT, colour_of
+from punt_gui.gui.theme import PAD, TIGHT, colour_of
 from punt_gui.plotting.figure import FAINT, INK
 
 _HANDLE = 7  # Pixels to each side of the line, within which it can be grabbed.
@@ -57,8 +57,7 @@ class LevelLine(QObject):
         self.line.setVisible(self._shown)
         self.label.setText(self._wording(self.value))
         height = self.label.boundingRect().height() + TIGHT / 2
-        left = 0.95 * canvas.width() - self.label.boundingRect().width()
-        self.label.setPos(round(left), round(level + TIGHT / 2 if level + height < canvas.height() else level - height))
+        self.label.setPos(PAD, round(level - height if level > height else level + TIGHT))
         self.label.setVisible(self._shown and 0 <= level <= canvas.height())
 
     def _dragged(self) -> None:
