@@ -22,7 +22,7 @@ from pathlib import Path
 import numpy as np
 
 import punt_gui
-from benchmarks.harness import DATA, PUNT, Row, measure_process
+from benchmarks.harness import DATA, PUNT, Row, measure_process, write_fasta
 from punt_gui.formats.fasta import Record, read_fasta
 from punt_gui.predicting.annotating.annotations import Annotations
 from punt_gui.predicting.annotating.pack_steps import CODE_BYTES
@@ -50,11 +50,6 @@ WELL_KNOWN = {
 def read_table(path: Path) -> list[dict[str, str]]:
     with path.open(newline="", encoding="utf-8") as file:
         return list(csv.DictReader(file, delimiter="\t"))
-
-
-def write_fasta(path: Path, records: Iterable[Record]) -> Path:
-    path.write_text("".join(f">{each.id} {each.description}\n{each.sequence}\n" for each in records))
-    return path
 
 
 def chains_and_truth(chains: str, count: int, skip: int) -> tuple[dict[str, str], list[dict[str, str]]]:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 import punt_gui
-from benchmarks.harness import DATA, ROOT, Row, released_checkout
+from benchmarks.harness import DATA, ROOT, Row, released_checkout, write_fasta
 from punt_gui.exploring.summary import describe_settings
 from punt_gui.predicting.predictions import Predictions
 from punt_gui.scorers.base import Domains
@@ -61,11 +61,6 @@ class ReleaseTest(NamedTuple):
         entries = {domain.id[1:5] for name in EARLIER for domain in read_domains(DATA / name)}
         domains = read_domains(DATA / "astral40-2.08.fa.gz")
         return cls(*([each for each in domains if (each.id[1:5] in entries) == old] for old in (True, False)))
-
-
-def write_fasta(path: Path, domains: Domains) -> Path:
-    path.write_text("".join(f">{domain.id} {domain.description}\n{domain.sequence}\n" for domain in domains))
-    return path
 
 
 def tuned_policy(study: Study, any_cost: bool = False) -> Policy:

@@ -5,17 +5,21 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 
-from benchmarks.harness import DATA, Row
+from benchmarks.harness import DATA, Row, write_fasta
 from punt_gui.compute.runner import Runner
 from punt_gui.core.errors import PuntError
-from punt_gui.models.scorer_costs import PACES, seconds_per_residue
+from punt_gui.models.build import build_study
+from punt_gui.models.new_domains import StudyScorer
+from punt_gui.models.scorer_costs import PACES, PER_FUSED_RESIDUE, seconds_per_residue
 from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.blocks.row_blocks import matrix
 from punt_gui.scorers.embedding.checkpoint import LARGE, SMALL, SMALLEST, find_checkpoint
 from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.scorers.inputs import read_domains
 from punt_gui.scorers.registry import make_scorer
+from punt_gui.study.scorer_names import FUSED
 
 # Enough queries and targets for a few seconds of each.
 SIZES = {"la": (8, 500), "lzw": (16, 2000), "ppm": (8, 500), "mammoth": (8, 500), "psiblast": (8, 5000)}
@@ -72,6 +76,21 @@ def model_paces() -> Iterator[Row]:
         yield Row(f"{model}: residues a second (taken to be {taken:,.0f})", 1 / seconds, "")
 
 
+def fusion_pace(references: int = 2000, queries: int = 200) -> Row:
+    """With the queries embedded beforehand."""
+    domains = sorted(read_domains(DATA / "scop40-2.01.aa.fa.gz"), key=lambda domain: domain.description)
+    new = domains[references : references + queries]
+    with tempfile.TemporaryDirectory() as folder:
+        runner, fasta = Runner(cache=folder), write_fasta(Path(folder, "references.fa"), domains[:references])
+        study = build_study(fasta, recipe="best", esm_model=SMALLEST, runner=runner)
+        _embed(SMALLEST, new, runner)
+        start = time.process_time()
+        StudyScorer(study, [FUSED], runner).score(new)
+        seconds = (time.process_time() - start) / sum(map(len, new))
+    return Row(f"a fused model's own work: a residue (taken to be {PER_FUSED_RESIDUE * 1e6:.3g})", seconds * 1e6, "µs")
+
+
 def run() -> Iterator[Row]:
     yield from scorer_paces()
     yield from model_paces()
+    yield fusion_pace()

@@ -4,11 +4,15 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from punt_gui.formats.fasta import Record
+    from punt_gui.scorers.domain import Domain
 
 ROOT = Path(__file__).resolve().parent.parent
 PEER_PYTHON = Path(os.environ.get("PUNT_PEERS", ROOT / ".venv-peers")) / "bin" / "python"
@@ -40,6 +44,11 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.perf_counter()
     work()
     return time.perf_counter() - start
+
+
+def write_fasta(path: Path, domains: "Iterable[Domain | Record]") -> Path:
+    path.write_text("".join(f">{domain.id} {domain.description}\n{domain.sequence}\n" for domain in domains))
+    return path
 
 
 @contextmanager

@@ -29,7 +29,7 @@ def headline(outcome: Outcome) -> str:
         credited = list(outcome.stages) if len(outcome.stages) > 1 else []
     shares = [f"{percent(outcome.share_of(name))} by the {scorer_title(name)}" for name in credited]
     seconds = outcome.seconds_per_1000
-    return " · ".join([text, *shares, *([] if seconds is None else [time_phrase(seconds)])])
+    return " · ".join([text, *([] if seconds is None else [time_phrase(seconds)]), *shares])
 
 
 def details(outcome: Outcome, settings: Settings) -> str:

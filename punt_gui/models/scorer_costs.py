@@ -30,7 +30,7 @@ PACES = {
     "3di": 1.3e-10,
 }
 PER_WEIGHT, PER_ACTIVATION = 2.0e-12, 1.8e-8  # Of a language model, for each residue.
-PER_ALIGNED_RESIDUE, PER_PROJECTED_ROW = 4e-5, 3e-7  # Of a fused model, for each query.
+PER_FUSED_RESIDUE = 2e-5  # Of a fused model's projecting, aligning and ranking, for each of its language models.
 
 
 def seconds_per_residue(architecture: Architecture) -> float:
@@ -63,7 +63,7 @@ def _classifier_cost(stored: StoredClassifier, lengths: np.ndarray) -> dict[str,
 
 def _fusion_cost(name: str, stored: StoredFusion, lengths: np.ndarray) -> dict[str, float]:
     models = stored.language_models
-    cost = {f"{name}, its own": len(models) * (PER_ALIGNED_RESIDUE * lengths.mean() + PER_PROJECTED_ROW * len(lengths))}
+    cost = {f"{name}, its own": len(models) * PER_FUSED_RESIDUE * lengths.mean()}
     for model in models:
         cost |= _embedding_cost(model.name, lengths)
     return cost

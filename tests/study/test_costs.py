@@ -26,7 +26,7 @@ def test_a_stage_is_paid_for_by_the_rows_that_reach_it(small):
     strict, loose = (punt_gui.evaluate(study, Settings(rho1=rho)) for rho in (0, 0.5))
     assert strict.seconds_per_1000 == pytest.approx(10 + 100 * (1 - strict.answered_by["nn"] / strict.n_test))
     assert loose.seconds_per_1000 < strict.seconds_per_1000
-    assert headline(strict).endswith(f"{duration(strict.seconds_per_1000)} per 1,000 domains")
+    assert f"{duration(strict.seconds_per_1000)} per 1,000 domains" in headline(strict)
 
 
 def test_imported_scores_have_no_cost_unless_one_is_given(small, punt, tmp_path):
