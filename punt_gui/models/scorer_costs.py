@@ -20,13 +20,13 @@ QUERIES = 1000
 # All paces are in seconds. These are for one residue of the query against one of a reference.
 PACES = {
     "sw": 1.7e-10,
-    "blast": 6.4e-10,
-    "psiblast": 3.4e-10,
-    "mmseqs": 1.2e-10,
-    "la": 6.0e-10,
+    "blast": 2.7e-10,
+    "psiblast": 1.5e-10,
+    "mmseqs": 4.5e-11,
+    "la": 1.1e-9,
     "lzw": 2.4e-11,
     "ppm": 1.6e-9,
-    "mammoth": 5.0e-9,
+    "mammoth": 1.0e-8,
     "3di": 1.3e-10,
 }
 PER_WEIGHT, PER_ACTIVATION = 2.0e-12, 1.8e-8  # Of a language model, for each residue.

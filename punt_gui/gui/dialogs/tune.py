@@ -36,9 +36,10 @@ class TuneDialog(JobDialog):
                 "Target": self.target,
                 "Meet it": self.confidence,
                 "Queries from classes with no reference": self.novel,
-                **({"Take": self.any_cost} if any(scores.cost for scores in study.scorers.values()) else {}),
+                "Take": self.any_cost,
             }
         )
+        self.form.setRowVisible(self.any_cost, any(scores.cost for scores in study.scorers.values()))
         self.save = self.add_button("Save policy…", self.accept)
         self.accepted.connect(save_policy)
         self.save.setEnabled(False)
