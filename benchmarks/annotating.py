@@ -35,7 +35,7 @@ CHAINS = DATA.parent / "chains"
 SCOP40, PROTEOME, BUNDLED = DATA / "scop40-2.01.aa.fa.gz", DATA / "ecoli-k12.fa.gz", DATA / "astral40-2.08.fa.gz"
 MODELS = {name.split("_")[2]: name for name in REVISIONS}
 TARGETS = 0.05, 0.02, 0.1
-UNCOMPRESSED = 128  # A byte for each dimension.
+UNCOMPRESSED = 256  # A byte for each dimension.
 PHMMER_E_VALUE = 1e-3  # For the whole set of references.
 WELL_KNOWN = {
     "P00722": "β-galactosidase: b.18.1, b.1.4, c.1.8, b.1.4, b.30.5",

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--add", metavar="NEW", help="more labelled domains for the pack, in FASTA or as a study")
     parser.add_argument("--esm-model", metavar="NAME", help=f"default: the study's own, or else {PACK_MODEL}")
     parser.add_argument(
-        "--code-bytes", type=int, metavar="N", help=f"stored for every two residues (default: {CODE_BYTES})"
+        "--code-bytes", type=int, metavar="N", help=f"stored for every four residues (default: {CODE_BYTES})"
     )
     parser.add_argument("--title", default="", metavar="TEXT")
     add_label_arguments(parser)

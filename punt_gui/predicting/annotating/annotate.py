@@ -20,6 +20,7 @@ from punt_gui.predicting.annotating.annotator import Annotator, ProteinDomains, 
 from punt_gui.predicting.annotating.domains import AnnotatedProtein, FoundDomain, Segment
 from punt_gui.predicting.annotating.in_threads import compute_in_threads
 from punt_gui.predicting.annotating.proteins import ProteinSource, QueryProtein, read_proteins
+from punt_gui.predicting.annotating.spaces import residue_vectors
 from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.embedding.embeddings import Embeddings
 from punt_gui.study.pack import Pack
@@ -110,7 +111,7 @@ def _search(queries: Sequence[QueryProtein], pack: Pack, annotator: Annotator, r
     if waiting:
         embeddings = Embeddings(pack.language_model.name, runner, pack.language_model.readout)
         domains = [Domain(each.id, each.sequence) for block in waiting.values() for each in block]
-        vectors = embeddings.residues(domains, quietly=True)
+        vectors = residue_vectors(embeddings, domains)
         work = (Block(key, 1, search, (block, list(islice(vectors, len(block))))) for key, block in waiting.items())
         compute_in_threads(runner, "Finding the domains", work, keep, len(waiting), len(done))
     return [

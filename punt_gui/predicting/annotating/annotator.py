@@ -11,9 +11,9 @@ from punt_gui.predicting.annotating.choosing import DomainJudge, choose_domains
 from punt_gui.predicting.annotating.domains import residues_in, segments_of
 from punt_gui.predicting.annotating.library import Encoder, Library, StoredVectors
 from punt_gui.predicting.annotating.proteins import QueryProtein
+from punt_gui.predicting.annotating.spaces import STEP
 from punt_gui.predicting.screening import LEAST_COMPLEX_SHARE, SHORTEST_DOMAIN, low_complexity
 from punt_gui.scorers.embedding.checkpoint import find_checkpoint
-from punt_gui.scorers.embedding.windows import STRIDE
 from punt_gui.study.labels import Labels
 from punt_gui.study.pack import Pack
 
@@ -54,11 +54,11 @@ class Annotator:
     def domains_of(self, protein: QueryProtein, vectors: Floats) -> ProteinDomains:
         length = len(protein.sequence)
         is_kept = ~residues_in(protein.left_out, length)
-        searched = np.flatnonzero(is_kept[::STRIDE])
+        searched = np.flatnonzero(is_kept[::STEP])
         chosen = choose_domains(self.library, self._judge, vectors[searched])
         owners = np.full(len(vectors), -1)
         owners[searched] = chosen.owners
-        owners = np.where(is_kept, owners.repeat(STRIDE)[:length], -1)
+        owners = np.where(is_kept, owners.repeat(STEP)[:length], -1)
         is_ordinary, rows = ~low_complexity(protein.sequence), []
         kept: list[int] = []
         for domain in range(len(chosen.references)):

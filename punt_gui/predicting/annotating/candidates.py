@@ -7,13 +7,14 @@ import numpy as np
 from punt_gui.core.arrays import Bools, Floats, Ints
 from punt_gui.core.logistic import sigmoid
 from punt_gui.predicting.annotating.cuts import Cuts, best_apart
+from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch, Hits
 
 SAME_SITE = 0.6  # The likeness from which two hits of a class are one candidate.
 CLASH = 0.35  # The overlap from which two candidates cannot both be domains.
 MOST_AT_A_SITE = 8
 BACKGROUND_PLACE = 8
-SHORTEST = 10  # Vectors.
+SHORTEST = 5  # Vectors.
 CLOSE_TO_THE_BEST = 0.85  # Hits this strong, against the best one of their candidate, have a say in its cut.
 
 
@@ -59,7 +60,7 @@ def find_candidates(search: ChainSearch, probe: Floats) -> Candidates | None:
         *_alignment_evidence(search, hits, leaders, support),
         *_pooled_evidence(search, cuts, traces.reference[leaders]),
         np.arcsinh(cuts.means(search.running_sums) @ probe[:-1] + probe[-1]),
-        np.log(library.class_sizes()[classes[leaders]]),
+        *_class_evidence(library, classes[leaders], cuts),
         np.log(cuts.sizes),
         np.log(search.length / cuts.sizes),
         cuts.gap_stop > cuts.gap_start,
@@ -129,6 +130,14 @@ def _pooled_evidence(search: ChainSearch, cuts: Cuts, references: Ints) -> list[
     return columns
 
 
+def _class_evidence(library: Library, classes: Ints, cuts: Cuts) -> list[Floats]:
+    """The class's size, how crowded its fold is, and how the cut's size compares with its references'."""
+    sizes = library.class_sizes()
+    in_fold = np.bincount(library.folds, sizes > 0)[library.folds[classes]]
+    usual_length = np.add.reduceat(library.lengths * library.visible, library.class_starts)[classes] / sizes[classes]
+    return [np.log(sizes[classes]), np.log(in_fold), np.log(cuts.sizes / usual_length)]
+
+
 def _in_place(values: Floats, place: int) -> Floats:
     """Each row's value at this place from the highest, counted from 0; 0 if the rows are too short."""
     return -np.partition(-values, place)[:, place] if place < values.shape[1] else np.zeros(len(values))
@@ -142,7 +151,7 @@ def in_context(candidates: Candidates, log_odds: Floats) -> Floats:
     beside = ~clashes & (shares > 0.3)
     before = np.where(beside & (cuts.start < cuts.start[:, None]), cuts.stop, 0).max(axis=1)
     after = np.where(beside & (cuts.stop > cuts.stop[:, None]), cuts.start, candidates.chain_length).min(axis=1)
-    slack = np.arcsinh(np.array([cuts.start - before, after - cuts.stop]) / 8)
+    slack = np.arcsinh(np.array([cuts.start - before, after - cuts.stop]) / 4)
     columns = [
         np.arcsinh(log_odds),
         np.arcsinh(np.where(rivals & at_site, log_odds, -10).max(axis=1)),

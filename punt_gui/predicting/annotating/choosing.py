@@ -13,7 +13,7 @@ from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch
 
 LEAST_LOG_ODDS = -6.0  # A weaker candidate is never chosen.
-TILE, MARGIN = 400, 200  # Vectors. A long chain is searched in tiles, each with this much more on either side.
+TILE, MARGIN = 200, 100  # Vectors. A long chain is searched in tiles, each with this much more on either side.
 
 
 class DomainJudge(NamedTuple):

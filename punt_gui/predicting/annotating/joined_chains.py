@@ -8,7 +8,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Ints, Strings
 from punt_gui.predicting.annotating.cuts import Cuts
-from punt_gui.scorers.embedding.windows import STRIDE
+from punt_gui.predicting.annotating.spaces import STEP
 
 MOST_SIBLINGS = 6
 LONGEST_CHAIN = 1000
@@ -61,7 +61,7 @@ def join_chains(groups: list[list[int]], sequences: Sequence[str], classes: Ints
             ends[row] += [len(sequence), len(sequence) + len(part)]
             sequence += part
         corners = np.array([each + each[-1:] * (4 - len(each)) for each in ends.values()])
-        chains.append(JoinedChain(sequence + disorder(tail), np.array(list(ends)), Cuts(*(-(-corners.T // STRIDE)))))
+        chains.append(JoinedChain(sequence + disorder(tail), np.array(list(ends)), Cuts(*(-(-corners.T // STEP)))))
 
     for rows in groups:
         if len(rows) > 1:

@@ -16,7 +16,7 @@ from punt_gui.predicting.annotating.cuts import Cuts
 from punt_gui.predicting.annotating.in_threads import each_in_threads
 from punt_gui.predicting.annotating.joined_chains import JoinedChain, join_chains, sibling_groups
 from punt_gui.predicting.annotating.library import Encoder, Library, StoredVectors
-from punt_gui.predicting.annotating.spaces import PooledSpace, fit_residue_space
+from punt_gui.predicting.annotating.spaces import PooledSpace, fit_residue_space, residue_vectors
 from punt_gui.predicting.annotating.trials import Trial, calibrate, fit_judge, trials_of
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.domain import Domain
@@ -27,12 +27,11 @@ from punt_gui.study.model import LanguageModel
 from punt_gui.study.pack import Pack
 from punt_gui.tuning.calibrating import good_turing_share
 
-CODE_BYTES = 16
+CODE_BYTES = 32
 FEWEST_REFERENCES, FEWEST_CLASSES = 80, 3
 MOST_HELD_OUT, HELD_OUT_SHARE = 3000, 0.25
 FEWEST_HELD_OUT = 300  # Or half of a small set.
-PAIRS_OF_RELATIVES = 1200
-CODED_DOMAINS = 400  # Their vectors fix the codebook.
+SAMPLED_DOMAINS = 600  # Their vectors fix the basis and the codebook.
 PROBED_JUNK_SHARE = 0.4  # The rest of the junk is tried.
 DOMAINS_AT_ONCE = 32
 SEED = 0
@@ -82,7 +81,7 @@ def hold_out(labels: Labels) -> list[list[int]]:
 
 
 def mean_vectors(domains: Domains, embeddings: Embeddings) -> Floats:
-    return np.array([vectors.mean(axis=0) for vectors in embeddings.residues(domains)])
+    return np.array([vectors.mean(axis=0) for vectors in residue_vectors(embeddings, domains, quietly=False)])
 
 
 def fit_encoder(
@@ -96,31 +95,13 @@ def fit_encoder(
 ) -> Encoder:
     embeddings.runner.progress("Fitting the projections", None)
     rows = np.random.default_rng(SEED).permutation(np.flatnonzero(is_fitted))
-    pooled = PooledSpace.fit(means[rows], classes[rows], families[rows])
-    pairs = rows[_pairs_of_relatives(pooled(means[rows]), classes[rows], families[rows])]
-    vectors = embeddings.residues([domains[row] for row in pairs.ravel()], quietly=True)
-    relatives = [(one.astype(np.float16), next(vectors).astype(np.float16)) for one in vectors]
-    residues = fit_residue_space(relatives)
-    sample = embeddings.residues([domains[row] for row in rows[:CODED_DOMAINS]], quietly=True)
-    return Encoder(pooled, residues, Codebook.fit(np.vstack([residues(each) for each in sample]), code_bytes))
-
-
-def _pairs_of_relatives(points: Floats, classes: Ints, families: Ints) -> Ints:
-    """Shape (pairs, 2): a row, and the nearest of its class, from another family if there is one."""
-    pairs: list[tuple[int, int]] = []
-    one_to_a_family = np.isin(np.arange(len(families)), np.unique(families, return_index=True)[1])
-    for row in np.argsort(~one_to_a_family, kind="stable"):
-        others = np.flatnonzero((classes == classes[row]) & (np.arange(len(classes)) != row))
-        if len(others) and len(pairs) < PAIRS_OF_RELATIVES:
-            nearness = points[others] @ points[row] - 2 * (families[others] == families[row])
-            pairs.append((row, others[nearness.argmax()]))
-    if not pairs:
-        raise PuntError("hardly any class has two references, so there is nothing to learn from")
-    return np.array(pairs)
+    sample = np.vstack(list(residue_vectors(embeddings, [domains[row] for row in rows[:SAMPLED_DOMAINS]])))
+    pooled, residues = PooledSpace.fit(means[rows], classes[rows], families[rows]), fit_residue_space(sample)
+    return Encoder(pooled, residues, Codebook.fit(residues(sample), code_bytes))
 
 
 def store_vectors(domains: Domains, encoder: Encoder, embeddings: Embeddings) -> StoredVectors:
-    vectors, count = embeddings.residues(domains, quietly=True), -(-len(domains) // DOMAINS_AT_ONCE)
+    vectors, count = residue_vectors(embeddings, domains), -(-len(domains) // DOMAINS_AT_ONCE)
     batches = (list(islice(vectors, DOMAINS_AT_ONCE)) for _ in range(count))
     parts = each_in_threads(embeddings.runner, "Compressing the references", encoder.stored, batches, count)
     return StoredVectors.joined(parts)
@@ -138,7 +119,7 @@ def try_chains(
     places, nothing = lookup(labels.ids, library.ids), np.empty(0, int)
     tried = [JoinedChain(each.sequence, nothing, Cuts.plain(nothing, nothing)) for each in junk]
     tried += [chain._replace(rows=places[chain.rows]) for chain in chains]
-    vectors = embeddings.residues([Domain("", chain.sequence) for chain in tried], quietly=True)
+    vectors = residue_vectors(embeddings, [Domain("", chain.sequence) for chain in tried])
 
     def search(numbered: tuple[int, Floats]) -> list[Trial]:
         number, own_vectors = numbered

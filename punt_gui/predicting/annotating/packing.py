@@ -65,7 +65,7 @@ def make_pack(
         By default the study's own, or else ESM-2 150M.
     title : str, optional
     code_bytes : int, optional
-        What is stored for every two residues, from 1 to 128. More is larger, and a little more accurate.
+        What is stored for every four residues, from 1 to 256. More is larger, and a little more accurate.
     corrections : mapping of id to class, optional
     label_options : LabelOptions, optional
         How to read the labels, and a file of class names.
@@ -81,8 +81,8 @@ def make_pack(
     Pack
         `save_pack` writes it.
     """
-    if not 1 <= code_bytes <= 128:
-        raise PuntError(f"{argument('code_bytes')} must be from 1 to 128, and not {code_bytes}")
+    if not 1 <= code_bytes <= 256:
+        raise PuntError(f"{argument('code_bytes')} must be from 1 to 256, and not {code_bytes}")
     with nullcontext(runner) if runner else Runner(progress=progress, note=note) as runner:
         given = _read(references, labels, label_options, runner.progress, note)
         model = esm_model or given.language_model or PACK_MODEL

@@ -10,12 +10,12 @@ from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.tracing import Traces, trace_all
 from punt_gui.scorers.embedding.alignment import POWER
 
-WINDOWS = 22, 36, 56, 90, 140, 220  # In residue vectors.
+WINDOWS = 11, 18, 28, 45, 70, 110  # In residue vectors.
 STEPS_TO_A_WINDOW = 3
 NAMED_BY_WINDOW, NAMED_BY_SITE = 4, 24
 MOST_OF_A_CLASS = 4  # Among the references that a stretch names.
-VECTORS_TO_A_SITE = 30
-SHORTEST_INSERTION = 20  # Vectors.
+VECTORS_TO_A_SITE = 15
+SHORTEST_INSERTION = 10  # Vectors.
 
 
 class Hits(NamedTuple):

@@ -1,20 +1,26 @@
 """The two spaces in which a chain meets the references: one for whole stretches, and one for single vectors."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg import eigh
 
 from punt_gui.core.arrays import Floats, Ints
+from punt_gui.models.fusion import aligner
 from punt_gui.models.fusion.projection import DIMENSIONS, Basis, fit_projection
-from punt_gui.predicting.annotating.tracing import aligned_pairs
-from punt_gui.scorers.vectors import unit
+from punt_gui.scorers.base import Domains
+from punt_gui.scorers.embedding.embeddings import Embeddings
+from punt_gui.scorers.embedding.windows import STRIDE
 
-POOLED_DIMENSIONS, RESIDUE_DIMENSIONS = 384, 128
-FIRST_DIMENSIONS, FIRST_WHITENING = 384, 0.35  # Of the basis in which relatives are first aligned.
-SAMPLED_VECTORS = 40_000
-WEIGHTING = 1.0
+STEP = 2 * STRIDE  # Residues behind each vector. A finer step aligns no better at the same size of pack.
+POOLED_DIMENSIONS = 384
+
+
+def residue_vectors(embeddings: Embeddings, domains: Domains, quietly: bool = True) -> Iterator[Floats]:
+    """Each domain's, one for every `STEP` residues."""
+    for vectors in embeddings.residues(domains, quietly):
+        seconds = np.minimum(np.arange(1, len(vectors) + 1, 2), len(vectors) - 1)
+        yield (vectors[::2] + vectors[seconds]) / 2
 
 
 class PooledSpace(NamedTuple):
@@ -35,19 +41,6 @@ class PooledSpace(NamedTuple):
         return self.projection(self.components(means))
 
 
-def fit_residue_space(relatives: Sequence[tuple[Floats, Floats]]) -> Basis:
-    """The directions in which the residues that relatives align agree best. Each pair has two domains' vectors."""
-    step = max(1, sum(len(one) + len(other) for one, other in relatives) // SAMPLED_VECTORS)
-    sample = np.concatenate([each[::step] for pair in relatives for each in pair], dtype=np.float32)
-    first = Basis.fit(sample, FIRST_DIMENSIONS, FIRST_WHITENING)
-    spread, agreement = np.zeros((2, first.axes.shape[1], first.axes.shape[1]))
-    for pair in relatives:
-        one, other = (first(each) for each in pair)
-        _, rows, columns = aligned_pairs(one @ other.T, 0, len(other))
-        one, other = one[rows], other[columns]
-        spread += one.T @ one + other.T @ other
-        agreement += one.T @ other
-    spread += np.eye(len(spread)) * (0.01 * spread.diagonal().mean() + 1e-9)
-    correlations, axes = eigh(agreement + agreement.T, spread)
-    weighted = (axes * correlations.clip(0.01, 1) ** WEIGHTING)[:, -RESIDUE_DIMENSIONS:]
-    return Basis(first.mean, (first.axes @ unit(weighted.ravel()).reshape(weighted.shape)).astype(np.float32))
+def fit_residue_space(sample: Floats) -> Basis:
+    """For aligning, as in the fused model."""
+    return Basis.fit(sample, aligner.DIMENSIONS, aligner.WHITENING)

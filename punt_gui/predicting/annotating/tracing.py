@@ -8,8 +8,8 @@ from punt_gui.compute.compiled import compiled
 from punt_gui.core.arrays import Floats, Ints
 
 SHIFT, OPEN, EXTEND = 0.08, 0.2, 0.04  # Off each cosine; for a gap's first step, and for each further one.
-JUMP = 1.5  # The most that a gap in the reference costs, so that a whole domain may be inserted.
-SHORTEST = 8  # Vectors of a chain that are worth aligning to.
+JUMP = 1.0  # The most that a gap in the reference costs, so that a whole domain may be inserted.
+SHORTEST = 5  # Vectors of a chain that are worth aligning to.
 WEAKEST_REPEAT = 0.3  # As a share of the reference's best score.
 MOST_REPEATS = 40
 
