@@ -81,6 +81,6 @@ class Annotations:
 
     def __str__(self) -> str:
         return (
-            f"{self.n_domains:,} domains in {self.n_annotated:,} of {len(self.proteins):,} proteins cover "
-            f"{self.residue_share:.0%} of the residues, at a target error of {100 * self.target_error:g}%"
+            f"{self.n_domains:,} domain{'s' * (self.n_domains != 1)} in {self.n_annotated:,} of "
+            f"{len(self.proteins):,} proteins and {self.residue_share:.0%} of the residues, at a target error of {100 * self.target_error:g}%"
         )

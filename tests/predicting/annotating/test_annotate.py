@@ -18,11 +18,8 @@ def near(domain, start, end, slack=10):
 
 
 def candidates(pack, sequences):
-    return [protein.candidates for protein in punt_gui.annotate(dict(enumerate_ids(sequences)), pack=pack).proteins]
-
-
-def enumerate_ids(sequences):
-    return ((f"p{number}", sequence) for number, sequence in enumerate(sequences))
+    proteins = {f"p{number}": sequence for number, sequence in enumerate(sequences)}
+    return [protein.candidates for protein in punt_gui.annotate(proteins, pack=pack).proteins]
 
 
 def test_a_new_member_of_each_class_is_recognised(tiny_pack):
@@ -65,7 +62,7 @@ def test_linkers_tags_and_peptides_get_nothing(tiny_pack):
 
 def test_a_batch_of_new_classes_gets_next_to_nothing(tiny_pack):
     found = punt_gui.annotate({f"n{at}": member(f"c.{at}.1") for at in range(80)}, pack=tiny_pack)
-    assert found.n_annotated <= 1 and found.proteins[0].unexplained(0.05) in ([(1, len(member("c.0.1")))], [])
+    assert found.n_annotated <= 1 and found.novel_share > 0.8
 
 
 def test_a_long_chain_is_searched_to_its_end_and_no_residue_is_in_two_domains(tiny_pack):
@@ -137,9 +134,7 @@ def test_the_command_writes_the_three_formats(tiny_pack, punt, tmp_path):
     words = ["annotate", fasta, "--with", tiny_pack, "--names", names, *(w for path in outputs for w in ("-o", path))]
     for _ in range(2):
         status, printed, said = punt(*words)
-        assert (status, printed) == (0, "") and "1 domains in 1 of 2 proteins" in said.replace(
-            "domain in", "domains in"
-        )
+        assert (status, printed) == (0, "") and "1 domain in 1 of 2 proteins" in said
     header, domain, stretch = (line.split("\t") for line in outputs[0].read_text().splitlines())
     assert header == "id start end segments predicted name probability q_value best_reference".split()  # noqa: SIM905
     assert domain[3:6] == [f"{domain[1]}-{domain[2]}", CODES[0], "Globin-like; and more"] and float(domain[7]) <= 0.05
