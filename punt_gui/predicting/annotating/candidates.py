@@ -5,13 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from punt_gui.core.arrays import Bools, Floats, Ints
-from punt_gui.core.logistic import sigmoid
-from punt_gui.predicting.annotating.cuts import Cuts, best_apart
+from punt_gui.predicting.annotating.cuts import CLASH, Cuts, best_apart
 from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch, Hits
 
 SAME_SITE = 0.6  # The likeness from which two hits of a class are one candidate.
-CLASH = 0.35  # The overlap from which two candidates cannot both be domains.
 MOST_AT_A_SITE = 8
 BACKGROUND_PLACE = 8
 SHORTEST = 5  # Vectors.
@@ -24,18 +22,16 @@ class Candidates(NamedTuple):
     cuts: Cuts
     cores: Cuts  # What that reference aligns to.
     features: Floats
-    chain_length: int
 
     @classmethod
     def joined(cls, parts: list["Candidates"]) -> "Candidates":
-        """Those of one chain's tiles."""
-        classes, references, cuts, cores, features, lengths = zip(*parts, strict=True)
+        classes, references, cuts, cores, features = zip(*parts, strict=True)
         places = Cuts.joined(cuts), Cuts.joined(cores)
-        return cls(np.concatenate(classes), np.concatenate(references), *places, np.vstack(features), max(lengths))
+        return cls(np.concatenate(classes), np.concatenate(references), *places, np.vstack(features))
 
     def take(self, which: np.ndarray) -> "Candidates":
         places = self.cuts.take(which), self.cores.take(which)
-        return Candidates(self.classes[which], self.references[which], *places, self.features[which], self.chain_length)
+        return Candidates(self.classes[which], self.references[which], *places, self.features[which])
 
     def clashes(self) -> Bools:
         return self.cuts.overlap_with(self.cuts) > CLASH
@@ -64,9 +60,10 @@ def find_candidates(search: ChainSearch, probe: Floats) -> Candidates | None:
         np.log(cuts.sizes),
         np.log(search.length / cuts.sizes),
         cuts.gap_stop > cuts.gap_start,
+        np.arcsinh(np.minimum(cuts.start, search.length - cuts.stop) / 4),
     ]
     features = np.column_stack(columns).astype(np.float32)
-    return Candidates(classes[leaders], traces.reference[leaders], cuts, cores, features, search.length)
+    return Candidates(classes[leaders], traces.reference[leaders], cuts, cores, features)
 
 
 def _agreed_cuts(hits: Hits, leaders: Ints, support: Floats) -> Cuts:
@@ -141,25 +138,3 @@ def _class_evidence(library: Library, classes: Ints, cuts: Cuts) -> list[Floats]
 def _in_place(values: Floats, place: int) -> Floats:
     """Each row's value at this place from the highest, counted from 0; 0 if the rows are too short."""
     return -np.partition(-values, place)[:, place] if place < values.shape[1] else np.zeros(len(values))
-
-
-def in_context(candidates: Candidates, log_odds: Floats) -> Floats:
-    """The features again, with how each candidate fits among the others, whose first `log_odds` are known."""
-    cuts, shares, clashes = candidates.cuts, sigmoid(log_odds), candidates.clashes()
-    rivals = clashes & ~np.eye(len(shares), dtype=bool)
-    at_site = cuts.likeness_to(cuts) >= 0.5
-    beside = ~clashes & (shares > 0.3)
-    before = np.where(beside & (cuts.start < cuts.start[:, None]), cuts.stop, 0).max(axis=1)
-    after = np.where(beside & (cuts.stop > cuts.stop[:, None]), cuts.start, candidates.chain_length).min(axis=1)
-    slack = np.arcsinh(np.array([cuts.start - before, after - cuts.stop]) / 4)
-    columns = [
-        np.arcsinh(log_odds),
-        np.arcsinh(np.where(rivals & at_site, log_odds, -10).max(axis=1)),
-        np.arcsinh(np.where(rivals & ~at_site, log_odds, -10).max(axis=1)),
-        rivals @ shares,
-        (cuts.shared_with(cuts) * rivals) @ shares / cuts.sizes,
-        np.where(~clashes & (candidates.classes[:, None] == candidates.classes), shares, 0).max(axis=1),
-        slack.min(axis=0),
-        slack.max(axis=0),
-    ]
-    return np.column_stack([candidates.features, *columns]).astype(np.float32)

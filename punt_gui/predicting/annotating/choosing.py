@@ -7,7 +7,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Arrays, Floats, Ints
 from punt_gui.models.fusion.ranker import Ranker
-from punt_gui.predicting.annotating.candidates import Candidates, find_candidates, in_context
+from punt_gui.predicting.annotating.candidates import Candidates, find_candidates
 from punt_gui.predicting.annotating.cuts import Cuts, best_apart
 from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch
@@ -17,31 +17,21 @@ TILE, MARGIN = 200, 100  # Vectors. A long chain is searched in tiles, each with
 
 
 class DomainJudge(NamedTuple):
-    """The first rankers see a candidate's own evidence. The second also see what the first made of those around it."""
+    """The junk probe, and a ranker from each fold of the trials."""
 
     probe: Floats
-    first: Sequence[Ranker]
-    second: Sequence[Ranker]
+    rankers: Sequence[Ranker]
 
     def log_odds(self, candidates: Candidates) -> Floats:
-        alone = np.mean([ranker(candidates.features) for ranker in self.first], axis=0)
-        features = in_context(candidates, alone)
-        return np.mean([ranker(features) for ranker in self.second], axis=0)
+        return np.mean([ranker(candidates.features) for ranker in self.rankers], axis=0)
 
     def arrays(self) -> Arrays:
-        arrays = {"probe": self.probe}
-        for stage, rankers in (("first", self.first), ("second", self.second)):
-            arrays |= {
-                f"{stage}_{part}": np.array([getattr(each, part) for each in rankers]) for part in Ranker._fields
-            }
-        return arrays
+        parts = {f"rankers_{part}": np.array([getattr(each, part) for each in self.rankers]) for part in Ranker._fields}
+        return {"probe": self.probe, **parts}
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "DomainJudge":
-        def rankers(stage: str) -> list[Ranker]:
-            return list(map(Ranker, *(arrays[f"{stage}_{part}"] for part in Ranker._fields)))
-
-        return cls(arrays["probe"], rankers("first"), rankers("second"))
+        return cls(arrays["probe"], list(map(Ranker, *(arrays[f"rankers_{part}"] for part in Ranker._fields))))
 
 
 def chosen_among(candidates: Candidates, log_odds: Floats) -> Ints:

@@ -7,6 +7,8 @@ import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints
 
+CLASH = 0.35  # The overlap from which two cuts cannot both be domains.
+
 
 class Cuts(NamedTuple):
     """Each runs from `start` to `stop`, less an insertion. With none, both ends of the gap are `stop`."""

@@ -32,7 +32,8 @@ FEWEST_REFERENCES, FEWEST_CLASSES = 80, 3
 MOST_HELD_OUT, HELD_OUT_SHARE = 3000, 0.25
 FEWEST_HELD_OUT = 300  # Or half of a small set.
 SAMPLED_DOMAINS = 600  # Their vectors fix the basis and the codebook.
-PROBED_JUNK_SHARE = 0.4  # The rest of the junk is tried.
+REFERENCES_TO_A_DRAW = 6000  # Of some hundred junk sequences.
+PROBED_JUNK_SHARE = 0.3  # The rest of the junk is tried.
 DOMAINS_AT_ONCE = 32
 SEED = 0
 
@@ -53,7 +54,7 @@ def fit_pack(domains: Domains, labels: Labels, title: str, model: str, code_byte
     encoder = fit_encoder(domains, means, classes, labels.family_codes, is_fitted, code_bytes, embeddings)
     stored = store_vectors(domains, encoder, embeddings)
 
-    junk = junk_sequences(domains, SEED)
+    junk = [each for draw in range(1 + len(domains) // REFERENCES_TO_A_DRAW) for each in junk_sequences(domains, draw)]
     n_probed = int(PROBED_JUNK_SHARE * len(junk))
     probe = fit_probe(model, means, is_fitted, mean_vectors(junk[:n_probed], embeddings), SEED)
     weights = np.append(probe.weights, probe.bias)
@@ -68,7 +69,7 @@ def fit_pack(domains: Domains, labels: Labels, title: str, model: str, code_byte
         labels.tree.of_only(labels.classes),
         LanguageModel(checkpoint.pinned, checkpoint.version, embeddings.readout),
         encoder.arrays() | stored._asdict() | judge.arrays(),
-        calibrate(trials, log_odds, len(junk) - n_probed, good_turing_share(labels)),
+        calibrate(trials, log_odds, good_turing_share(labels)),
     )
 
 
@@ -115,7 +116,6 @@ def try_chains(
     chains: Sequence[JoinedChain],
     embeddings: Embeddings,
 ) -> list[Trial]:
-    """The junk's trials come first."""
     places, nothing = lookup(labels.ids, library.ids), np.empty(0, int)
     tried = [JoinedChain(each.sequence, nothing, Cuts.plain(nothing, nothing)) for each in junk]
     tried += [chain._replace(rows=places[chain.rows]) for chain in chains]

@@ -5,17 +5,18 @@ from typing import NamedTuple
 import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints, offsets
-from punt_gui.predicting.annotating.cuts import Cuts, best_apart
+from punt_gui.predicting.annotating.cuts import CLASH, Cuts, best_apart
+from punt_gui.predicting.annotating.domains import Segment, segments_of
 from punt_gui.predicting.annotating.library import Library
-from punt_gui.predicting.annotating.tracing import Traces, trace_all
+from punt_gui.predicting.annotating.tracing import SHORTEST_INSERTION, Traces, trace_all
 from punt_gui.scorers.embedding.alignment import POWER
 
 WINDOWS = 11, 18, 28, 45, 70, 110  # In residue vectors.
 STEPS_TO_A_WINDOW = 3
 NAMED_BY_WINDOW, NAMED_BY_SITE = 4, 24
 MOST_OF_A_CLASS = 4  # Among the references that a stretch names.
-VECTORS_TO_A_SITE = 15
-SHORTEST_INSERTION = 10  # Vectors.
+VECTORS_TO_A_SITE = 20
+SHORTEST_LEFTOVER = 8  # Vectors.
 
 
 class Hits(NamedTuple):
@@ -27,7 +28,7 @@ class Hits(NamedTuple):
 
 
 class ChainSearch:
-    """Windows of the chain name their nearest references, which are aligned. The best hits' cuts then name more."""
+    """Windows of the chain name their nearest references, which are aligned. The best cuts, and the rest, name more."""
 
     def __init__(self, library: Library, vectors: Floats) -> None:
         self.library, self.length = library, len(vectors)
@@ -43,10 +44,19 @@ class ChainSearch:
         hits = self._hits_of(self._aligned(first))
         sites = best_apart(hits.cuts.likeness_to(hits.cuts) > 0.6, hits.strength)
         sites = sites[: 1 + self.length // VECTORS_TO_A_SITE]
-        whole = Cuts.plain(np.array([0]), np.array([self.length]))
-        stretches = Cuts.joined([hits.cuts.take(sites), whole])
+        stretches = Cuts.joined([hits.cuts.take(sites), self._leftovers(hits)])
         more = self._aligned(np.setdiff1d(self._named_by(stretches, NAMED_BY_SITE), first))
         return self._hits_of(Traces._make(map(np.append, hits.traces, more)))
+
+    def _leftovers(self, hits: Hits) -> Cuts:
+        """The whole chain, and each stretch that is left as the best hits are taken out of it one by one."""
+        is_left, stretches = np.ones(self.length, dtype=bool), {Segment(1, self.length)}
+        for taken in best_apart(hits.cuts.overlap_with(hits.cuts) > CLASH, hits.strength):
+            for start, stop in hits.cuts.take(taken).pieces:
+                is_left[start:stop] = False
+            stretches |= {each for each in segments_of(is_left) if each.length >= SHORTEST_LEFTOVER}
+        firsts, lasts = np.transpose(sorted(stretches))
+        return Cuts.plain(firsts - 1, lasts)
 
     def _named_by(self, stretches: Cuts, count: int) -> Ints:
         cosines = self.library.cosines(self.points(stretches))

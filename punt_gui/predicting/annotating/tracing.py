@@ -10,6 +10,7 @@ from punt_gui.core.arrays import Floats, Ints
 SHIFT, OPEN, EXTEND = 0.08, 0.2, 0.04  # Off each cosine; for a gap's first step, and for each further one.
 JUMP = 1.0  # The most that a gap in the reference costs, so that a whole domain may be inserted.
 SHORTEST = 5  # Vectors of a chain that are worth aligning to.
+SHORTEST_INSERTION = 10
 WEAKEST_REPEAT = 0.3  # As a share of the reference's best score.
 MOST_REPEATS = 40
 
@@ -37,7 +38,10 @@ def trace_all(cosines: Floats, starts: Ints) -> Traces:
 
 @compiled()
 def _trace_all(cosines: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """After each alignment, the chain's parts on either side of it are aligned in turn."""
+    """After each alignment, the chain's parts on either side of it are aligned in turn.
+
+    One that jumps may only be joining two repeats, so the chain is then divided at the jump.
+    """
     room = (len(starts) - 1) * MOST_REPEATS
     scores, places, count = np.empty(room, np.float32), np.empty((room, 8), np.int64), 0
     for reference in range(len(starts) - 1):
@@ -56,7 +60,8 @@ def _trace_all(cosines: np.ndarray, starts: np.ndarray) -> tuple[np.ndarray, np.
             scores[count] = score
             places[count] = reference, start, stop, gap_start, gap_stop, own[0], own[-1] + 1, len(own)
             count += 1
-            for part in ((left, start), (stop, right), (gap_start, gap_stop)):
+            middle, is_split = (gap_start + gap_stop) // 2, gap_stop - gap_start >= SHORTEST_INSERTION
+            for part in ((left, middle), (middle, right)) if is_split else ((left, start), (stop, right)):
                 if part[1] - part[0] >= max(SHORTEST, len(rows) // 3):
                     waiting.append(part)
     return scores[:count], places[:count]

@@ -10,7 +10,7 @@ from punt_gui.core.arrays import Bools, Floats, Ints
 from punt_gui.core.errors import PuntError
 from punt_gui.core.mixture import Population, share_above
 from punt_gui.models.fusion.ranker import Ranker, fit_ranker
-from punt_gui.predicting.annotating.candidates import Candidates, find_candidates, in_context
+from punt_gui.predicting.annotating.candidates import Candidates, find_candidates
 from punt_gui.predicting.annotating.choosing import DomainJudge, chosen_among
 from punt_gui.predicting.annotating.in_threads import each_in_threads
 from punt_gui.predicting.annotating.joined_chains import JoinedChain
@@ -18,7 +18,7 @@ from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch
 from punt_gui.study.calibration import Calibration
 from punt_gui.study.offers import count_features
-from punt_gui.tuning.calibrating import CLOSE_RELATIVES, FEWEST_ROWS, JUNK_SHARE, as_novel, evenly_by
+from punt_gui.tuning.calibrating import CLOSE_RELATIVES, FEWEST_ROWS, as_novel, evenly_by
 
 # What the library holds of the domain that a candidate lies on.
 FAMILY, CLASS, NOTHING, NO_DOMAIN = range(4)
@@ -27,17 +27,17 @@ HARDER_SHARES = (
     0.25,
     0.55,
 )  # Of a chain's classes in its second trial: how many are left with each of the first three.
-HARDER_WEIGHT = 0.4
+WEIGHTS = {"plain": 1.0, "harder": 0.4, "junk": 4.0}  # Of each kind of trial, as the rankers are fitted.
 RIGHT_LIKENESS = 0.5  # A right cut shares this much of their union with the true one.
 LEAST_PROBABILITY = 0.15  # Of a domain that is reported, at any target.
-FOLDS, UNITS, PENALTY = 3, 12, 3.0
+FOLDS, UNITS, PENALTY = 3, 12, 15.0
 
 
 class Trial(NamedTuple):
     """One search of a chain. The arrays have an entry for each candidate."""
 
     chain: int
-    weight: float
+    kind: str  # A key of `WEIGHTS`.
     candidates: Candidates
     right: Bools
     held: Ints  # FAMILY, CLASS, NOTHING or NO_DOMAIN.
@@ -47,7 +47,7 @@ class Trial(NamedTuple):
 def trials_of(library: Library, probe: Floats, number: int, chain: JoinedChain, vectors: Floats) -> list[Trial]:
     """`chain.rows` are places in the library. A chain's own references are always hidden; junk has none."""
     classes, families, trials = library.classes[chain.rows], library.families[chain.rows], []
-    for weight, hidden in _hidings(library, chain.rows, number):
+    for kind, hidden in _hidings(library, chain.rows, number):
         candidates = find_candidates(ChainSearch(library.without(hidden), vectors), probe)
         if candidates is None:
             continue
@@ -56,20 +56,20 @@ def trials_of(library: Library, probe: Floats, number: int, chain: JoinedChain, 
         has = np.isin(families, library.families[~hidden]), np.isin(classes, library.classes[~hidden])
         held = np.append(np.select(has, [FAMILY, CLASS], NOTHING), NO_DOMAIN)
         under = np.column_stack([shared, candidates.cuts.sizes / 3]).argmax(axis=1)
-        trials.append(Trial(number, weight, candidates, right, held[under], np.append(classes, -1)[under]))
+        trials.append(Trial(number, kind, candidates, right, held[under], np.append(classes, -1)[under]))
     return trials
 
 
-def _hidings(library: Library, rows: Ints, seed: int) -> Iterator[tuple[float, Bools]]:
+def _hidings(library: Library, rows: Ints, seed: int) -> Iterator[tuple[str, Bools]]:
     own = np.isin(np.arange(len(library.ids)), rows)
-    yield 1.0, own
+    yield "plain" if len(rows) else "junk", own
     harder, random = own.copy(), np.random.default_rng(seed)
     for each in np.unique(library.classes[rows]):
         of_class, left = library.classes == each, random.choice(len(HARDER_SHARES), p=HARDER_SHARES)
         if left != FAMILY:
             harder |= of_class if left == NOTHING else np.isin(library.families, library.families[own & of_class])
     if (harder != own).any():
-        yield HARDER_WEIGHT, harder
+        yield "harder", harder
 
 
 def fit_judge(trials: Sequence[Trial], probe: Floats, runner: Runner) -> tuple[DomainJudge, list[Floats]]:
@@ -80,39 +80,31 @@ def fit_judge(trials: Sequence[Trial], probe: Floats, runner: Runner) -> tuple[D
         )
     sizes = [len(trial.right) for trial in trials]
     folds = np.repeat([trial.chain % FOLDS for trial in trials], sizes)
-    weights = np.repeat([trial.weight for trial in trials], sizes)
+    weights = np.repeat([WEIGHTS[trial.kind] for trial in trials], sizes)
     right = np.concatenate([trial.right for trial in trials])
+    features, log_odds = np.vstack([trial.candidates.features for trial in trials]), np.empty(len(right))
 
-    def fitted(by_trial: list[Floats]) -> tuple[list[Ranker], list[Floats]]:
-        features, log_odds = np.vstack(by_trial), np.empty(len(right))
+    def without(fold: int) -> Ranker:
+        """Each candidate stands alone against "wrong"."""
+        rows = folds != fold
+        start = np.zeros((rows.sum(), 1))
+        return fit_ranker(features[rows, None], start, right[rows, None], weights[rows], UNITS, PENALTY)
 
-        def without(fold: int) -> Ranker:
-            rows = folds != fold
-            start = np.zeros((rows.sum(), 1))
-            return fit_ranker(features[rows, None], start, right[rows, None], weights[rows], UNITS, PENALTY)
-
-        rankers = each_in_threads(runner, "Fitting the rankers", without, range(FOLDS), FOLDS)
-        for fold, ranker in enumerate(rankers):
-            log_odds[folds == fold] = ranker(features[folds == fold])
-        return rankers, np.split(log_odds, np.cumsum(sizes)[:-1])
-
-    first, alone = fitted([trial.candidates.features for trial in trials])
-    second, log_odds = fitted([in_context(trial.candidates, each) for trial, each in zip(trials, alone, strict=True)])
-    return DomainJudge(probe, first, second), log_odds
+    rankers = each_in_threads(runner, "Fitting the rankers", without, range(FOLDS), FOLDS)
+    for fold, ranker in enumerate(rankers):
+        log_odds[folds == fold] = ranker(features[folds == fold])
+    return DomainJudge(probe, rankers), np.split(log_odds, np.cumsum(sizes)[:-1])
 
 
-def calibrate(trials: Sequence[Trial], all_log_odds: Sequence[Floats], n_junk: int, novel_share: float) -> Calibration:
-    """How the log-odds of chosen domains fall, by what the library held. The first `n_junk` chains are junk."""
-    parts, best_of_junk = [], []
+def calibrate(trials: Sequence[Trial], all_log_odds: Sequence[Floats], novel_share: float) -> Calibration:
+    """How the log-odds of chosen domains fall, by what the library held."""
+    parts = []
     for trial, each in zip(trials, all_log_odds, strict=True):
         chosen = chosen_among(trial.candidates, each)
-        is_plain = np.full(len(chosen), trial.weight == 1)
+        is_plain = np.full(len(chosen), trial.kind == "plain")
         parts.append((each[chosen], trial.right[chosen], trial.held[chosen], trial.true_classes[chosen], is_plain))
-        best_of_junk += [each.max()] * (trial.chain < n_junk)
     log_odds, right, held, classes, is_plain = map(np.concatenate, zip(*parts, strict=True))
-    allowed = max(0, int(JUNK_SHARE * n_junk) - 1)
-    least = np.log(LEAST_PROBABILITY / (1 - LEAST_PROBABILITY))
-    limit = float(max([least, *sorted(best_of_junk, reverse=True)[allowed : allowed + 1]]))
+    limit = float(np.log(LEAST_PROBABILITY / (1 - LEAST_PROBABILITY)))
     ceiling = float(np.quantile(log_odds[right], CLOSE_RELATIVES))
 
     def population(name: str, rows: Bools, by_class: bool = False) -> list[Population]:

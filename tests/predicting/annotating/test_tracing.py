@@ -42,7 +42,7 @@ def test_each_repeat_is_an_alignment():
 def test_an_alignment_jumps_over_an_insertion():
     reference = vectors(30, 0)
     traces = traced(reference, reference[:12], vectors(200, 1), reference[12:])
-    assert np.transpose(traces[2:]).tolist() == [[0, 230, 12, 212, 0, 30, 30]]
+    assert np.transpose(traces[2:])[0].tolist() == [0, 230, 12, 212, 0, 30, 30]
 
 
 @given(st.lists(st.lists(st.integers(0, 30), min_size=4, max_size=4, unique=True).map(sorted), min_size=1, max_size=5))
