@@ -82,5 +82,6 @@ class Annotations:
     def __str__(self) -> str:
         return (
             f"{self.n_domains:,} domain{'s' * (self.n_domains != 1)} in {self.n_annotated:,} of "
-            f"{len(self.proteins):,} proteins and {self.residue_share:.0%} of the residues, at a target error of {100 * self.target_error:g}%"
+            f"{len(self.proteins):,} proteins and {self.residue_share:.0%} of the residues, "
+            f"at a target error of {100 * self.target_error:g}%"
         )

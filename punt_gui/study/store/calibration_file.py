@@ -18,7 +18,7 @@ def read_calibration(data: JsonValue | None, n_stages: int) -> Calibration | Non
         Rung(item["floor"].number(), _populations(item["populations"]), item["ceiling"].number())
         for item in data.get("rungs", []).items()
     )
-    if not _rises([0, *(len(each.stages) for each in exits), n_stages]):
+    if exits and not _rises([0, *(len(each.stages) for each in exits), n_stages]):
         raise BadValue(f"{data['exits'].path} must have ever more stages, and fewer than the policy")
     floors = [rung.floor for rung in rungs]
     if exits and (floors[:1] != [LOWEST_FLOOR] or not _rises(floors)):

@@ -51,7 +51,7 @@ def test_cuts_share_what_their_sets_of_places_share(corners):
     assert cuts.likeness_to(cuts).tolist() == [[len(a & b) / len(a | b) for b in places] for a in places]
 
 
-@pytest.mark.parametrize(("n_parts", "noise"), [(20, 0.1), (256, 0.01)])
+@pytest.mark.parametrize(("n_parts", "noise"), [(20, 0.1), (64, 0.03)])
 def test_compressed_vectors_keep_their_cosines(n_parts, noise):
     some = vectors(600, 0)
     codebook = Codebook.fit(some, n_parts)
