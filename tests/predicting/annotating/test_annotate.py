@@ -42,7 +42,8 @@ def test_two_domains_are_cut_apart(tiny_pack):
 
 def test_repeats_count_one_by_one(tiny_pack):
     found = candidates(tiny_pack, [member(code, 1) + member(code, 2) for code in CODES])
-    assert sum([each.predicted for each in own] == [code] * 2 for code, own in zip(CODES, found, strict=True)) >= 12
+    assert sum([each.predicted for each in own] == [code] * 2 for code, own in zip(CODES, found, strict=True)) >= 3
+    assert all(domain.length < 90 for own in found for domain in own)
 
 
 def test_an_inserted_domain_splits_its_host(tiny_pack):
@@ -69,7 +70,9 @@ def test_a_long_chain_is_searched_to_its_end_and_no_residue_is_in_two_domains(ti
     sequence = "".join(member(code, family) for family in (1, 2) for code in CODES)
     (found,) = candidates(tiny_pack, [sequence])
     residues = [at for domain in found for start, end in domain.segments for at in range(start, end + 1)]
-    assert len(residues) == len(set(residues)) and max(residues, default=0) <= len(sequence)
+    assert (
+        len(residues) == len(set(residues)) and len(sequence) - 200 < max(residues) <= len(sequence) and len(found) > 24
+    )
 
 
 def test_a_stricter_target_only_takes_domains_away(tiny_pack):

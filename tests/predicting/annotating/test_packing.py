@@ -72,7 +72,7 @@ def test_the_bundled_pack_is_the_default(tiny_pack, monkeypatch, tmp_path):
         punt_gui.load_pack()
 
 
-@pytest.mark.parametrize("name", ["codes", "lengths", "points", "residues_axes", "rankers_inner", "probe"])
+@pytest.mark.parametrize("name", ["codes", "lengths", "points", "residues_mean", "rankers_inner", "probe"])
 def test_arrays_that_do_not_fit_each_other(tiny_pack, name):
     pack = punt_gui.load_pack(tiny_pack)
     damaged = replace(pack, arrays=pack.arrays | {name: pack.arrays[name][..., :-1]})
