@@ -1,5 +1,6 @@
 """One protein: its bar over a ruler, and a table of its domains."""
 
+from collections.abc import Sequence
 from itertools import count
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt, Signal
@@ -17,6 +18,13 @@ from punt_gui.predicting.annotating.domains import AnnotatedProtein, FoundDomain
 from punt_gui.study.class_tree import ClassTree
 
 _LONGEST_ID = 72
+
+
+def _round_positions(protein: AnnotatedProtein, step: int) -> Sequence[int]:
+    """The places whose residue numbers are multiples of `step`."""
+    if not protein.numbers:
+        return range(step, protein.length, step)
+    return [at for at, number in enumerate(protein.numbers, 1) if number.isdecimal() and int(number) % step == 0]
 
 
 class RuledProtein(QWidget):
@@ -60,11 +68,13 @@ class RuledProtein(QWidget):
         y, room = area.bottom() + GAP, metrics.horizontalAdvance(f"{protein.length}8") + 2 * WIDE
         steps = (each * 10**power for power in count() for each in (1, 2, 5))
         step = next(each for each in steps if each * max(area.width(), 1) / protein.length >= room)
-        places = {position: bar.x_after(position - 0.5) for position in range(step, protein.length, step)}
-        ticks = {position: x for position, x in places.items() if room / 2 < x < area.right() - 0.8 * room}
+        ticks = {1: area.left()}
+        for position in _round_positions(protein, step):
+            if max(ticks.values()) + 0.8 * room < (x := bar.x_after(position - 0.5)) < area.right() - 0.8 * room:
+                ticks[position] = x
         painter.setPen(QApplication.palette().placeholderText().color())
         painter.drawLine(QPointF(area.left(), y), QPointF(area.right(), y))
-        for position, x in {1: area.left(), **ticks, protein.length: area.right()}.items():
+        for position, x in {**ticks, protein.length: area.right()}.items():
             width = metrics.horizontalAdvance(text := protein.number(position))
             left = min(max(x - width / 2, area.left()), area.right() - width)
             painter.drawLine(QPointF(x, y), QPointF(x, y + TIGHT))
