@@ -65,7 +65,9 @@ class Grid:
     def tally(cls, axes: Sequence[Axis], groups: Ints | None = None, n_groups: int = 1) -> "Grid":
         leading = () if groups is None else (n_groups,)
         shape = (*leading, *(len(axis.levels) for axis in axes))
-        cell: Ints = np.zeros(len(axes[0].bins), dtype=np.intp) if groups is None else groups.astype(np.intp)
+        most_cells = 2 * math.prod(size + 1 for size in shape)
+        kind = np.int16 if most_cells < 2**15 else np.intp  # Narrow numbers make the passes over the rows quicker.
+        cell: Ints = np.zeros(len(axes[0].bins), dtype=kind) if groups is None else groups.astype(kind)
         bins, by_stage, wrong = list(leading), [], np.zeros(shape, dtype=np.intp)
         for place, axis in enumerate(axes):
             bins.append(len(axis.levels) + 1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal
 
 import numpy as np
@@ -189,11 +189,11 @@ class RiskCoverageSurface:
     def rho_at(self, scorer: str, position: float) -> float:
         """The ρ at a position from 0 to 1 on a scale along which the scorer's coverage grows about evenly."""
         levels = self.axes[scorer].levels
-        return float(f"{np.interp(position, np.linspace(0, 1, len(levels)), levels):.4g}")
+        return float(f"{np.interp(position * (len(levels) - 1), np.arange(len(levels)), levels):.4g}")
 
     def position_of(self, scorer: str, rho: float) -> float:
         levels = self.axes[scorer].levels
-        return float(np.interp(rho, levels, np.linspace(0, 1, len(levels))))
+        return float(np.interp(rho, levels, np.arange(len(levels)))) / (len(levels) - 1)
 
     def nearest(self, settings: Settings, coverage: float, measure: Measure, value: float) -> Settings:
         """The setting of the present direction that comes closest to a point of a plot."""
@@ -205,6 +205,7 @@ class RiskCoverageSurface:
         return replace(settings, rho=(*points.rho_of(int(distance.argmin())), *spare))
 
 
+@lru_cache(8)  # A slider's step asks several times.
 def without_rho(settings: Settings) -> Settings:
     """With the default stages and ρ, so that only what shapes a surface is left to differ."""
     return replace(settings, stages=Settings().stages, rho=())

@@ -51,7 +51,7 @@ class ValueSlider(QWidget):
         if self.value_at(self.slider.value() / POSITIONS) != value:
             with QSignalBlocker(self.slider):
                 self.slider.setValue(round(position * POSITIONS))
-        if value != self._value or not self.box.isModified():
+        if value != self._value or not (self.box.text() or self.box.isModified()):
             self._value = value
             self._show_value()
         self.hint.setText(meaning)
