@@ -6,7 +6,8 @@
     python -m benchmarks.annotating shuffled [--pack FILE] [--count 300]
 
 The chains' references are SCOP40 without the test chains' domains, and without those of the chains that are annotated.
-The method was chosen on the first 800 development chains; `--skip 800` takes others.
+The method was chosen on the first 800 development chains; `--skip 800 --count 726` takes others.
+`--output` keeps the answers, and `--save-pack` the pack.
 """
 
 import argparse
@@ -96,10 +97,14 @@ def accuracy(
     code_bytes: int = CODE_BYTES,
     jobs: int | None = None,
     output: Path | None = None,
+    save_pack: Path | None = None,
 ) -> Iterator[Row]:
     sequences, truth = chains_and_truth(chains, count, skip)
     with punt_gui.Runner(jobs) as runner:
-        annotations = punt_gui.annotate(sequences, pack=pack_without(truth, model, code_bytes, runner), runner=runner)
+        pack = pack_without(truth, model, code_bytes, runner)
+        annotations = punt_gui.annotate(sequences, pack=pack, runner=runner)
+    if save_pack:
+        punt_gui.save_pack(pack, save_pack)
     if output:
         annotations.save(output)
     (q_values, right), what = (
@@ -215,7 +220,7 @@ if __name__ == "__main__":
     parser.add_argument("--chains", choices=("development", "test"))
     for number in ("--count", "--skip", "--code-bytes", "--jobs"):
         parser.add_argument(number, type=int)
-    for file in ("--pack", "--references", "--output"):
+    for file in ("--pack", "--references", "--output", "--save-pack"):
         parser.add_argument(file, type=lambda name: Path(name).absolute())
     arguments = vars(parser.parse_args())
     for row in parts[arguments.pop("part")](**arguments):

@@ -31,7 +31,7 @@ class Annotations:
     tree : ClassTree
         What lies above the classes, and their names.
     novel_share : float
-        The estimated share of the candidates that belong to no class of the pack, or are no domain.
+        The estimated share of the candidates that are of no class of the pack, too remote to place, or no domain.
     """
 
     proteins: tuple[AnnotatedProtein, ...]

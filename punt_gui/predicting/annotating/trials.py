@@ -20,13 +20,9 @@ from punt_gui.study.calibration import Calibration
 from punt_gui.study.offers import count_features
 from punt_gui.tuning.calibrating import CLOSE_RELATIVES, FEWEST_ROWS, as_novel, evenly_by
 
-# What the library holds of the domain that a candidate lies on.
-FAMILY, CLASS, NOTHING, NO_DOMAIN = range(4)
-HARDER_SHARES = (
-    0.2,
-    0.25,
-    0.55,
-)  # Of a chain's classes in its second trial: how many are left with each of the first three.
+KNOWN, NOVEL, NO_DOMAIN = range(3)  # What a candidate lies on: a domain of a class that the library has, or lacks.
+# In a chain's harder trial, the share of its classes that lose only the chain's domains, their families, or all.
+HIDDEN_SHARES = {"domains": 0.2, "families": 0.25, "class": 0.55}
 WEIGHTS = {"plain": 1.0, "harder": 0.4, "junk": 4.0}  # Of each kind of trial, as the rankers are fitted.
 RIGHT_LIKENESS = 0.5  # A right cut shares this much of their union with the true one.
 LEAST_PROBABILITY = 0.15  # Of a domain that is reported, at any target.
@@ -40,23 +36,22 @@ class Trial(NamedTuple):
     kind: str  # A key of `WEIGHTS`.
     candidates: Candidates
     right: Bools
-    held: Ints  # FAMILY, CLASS, NOTHING or NO_DOMAIN.
+    lies_on: Ints  # KNOWN, NOVEL or NO_DOMAIN.
     true_classes: Ints
 
 
 def trials_of(library: Library, probe: Floats, number: int, chain: JoinedChain, vectors: Floats) -> list[Trial]:
     """`chain.rows` are places in the library. A chain's own references are always hidden; junk has none."""
-    classes, families, trials = library.classes[chain.rows], library.families[chain.rows], []
+    classes, trials = library.classes[chain.rows], []
     for kind, hidden in _hidings(library, chain.rows, number):
         candidates = find_candidates(ChainSearch(library.without(hidden), vectors), probe)
         if candidates is None:
             continue
         likeness, shared = candidates.cuts.likeness_to(chain.cuts), candidates.cuts.shared_with(chain.cuts)
         right = ((likeness >= RIGHT_LIKENESS) & (candidates.classes[:, None] == classes)).any(axis=1)
-        has = np.isin(families, library.families[~hidden]), np.isin(classes, library.classes[~hidden])
-        held = np.append(np.select(has, [FAMILY, CLASS], NOTHING), NO_DOMAIN)
+        states = np.append(np.where(np.isin(classes, library.classes[~hidden]), KNOWN, NOVEL), NO_DOMAIN)
         under = np.column_stack([shared, candidates.cuts.sizes / 3]).argmax(axis=1)
-        trials.append(Trial(number, kind, candidates, right, held[under], np.append(classes, -1)[under]))
+        trials.append(Trial(number, kind, candidates, right, states[under], np.append(classes, -1)[under]))
     return trials
 
 
@@ -65,9 +60,9 @@ def _hidings(library: Library, rows: Ints, seed: int) -> Iterator[tuple[str, Boo
     yield "plain" if len(rows) else "junk", own
     harder, random = own.copy(), np.random.default_rng(seed)
     for each in np.unique(library.classes[rows]):
-        of_class, left = library.classes == each, random.choice(len(HARDER_SHARES), p=HARDER_SHARES)
-        if left != FAMILY:
-            harder |= of_class if left == NOTHING else np.isin(library.families, library.families[own & of_class])
+        of_class, lost = library.classes == each, random.choice(list(HIDDEN_SHARES), p=list(HIDDEN_SHARES.values()))
+        if lost != "domains":
+            harder |= of_class if lost == "class" else np.isin(library.families, library.families[own & of_class])
     if (harder != own).any():
         yield "harder", harder
 
@@ -97,14 +92,16 @@ def fit_judge(trials: Sequence[Trial], probe: Floats, runner: Runner) -> tuple[D
 
 
 def calibrate(trials: Sequence[Trial], all_log_odds: Sequence[Floats], novel_share: float) -> Calibration:
-    """How the log-odds of chosen domains fall, by what the library held."""
+    """How the log-odds of chosen domains fall, by what they lie on."""
     parts = []
     for trial, each in zip(trials, all_log_odds, strict=True):
         chosen = chosen_among(trial.candidates, each)
         is_plain = np.full(len(chosen), trial.kind == "plain")
-        parts.append((each[chosen], trial.right[chosen], trial.held[chosen], trial.true_classes[chosen], is_plain))
-    log_odds, right, held, classes, is_plain = map(np.concatenate, zip(*parts, strict=True))
+        parts.append((each[chosen], trial.right[chosen], trial.lies_on[chosen], trial.true_classes[chosen], is_plain))
+    log_odds, right, lies_on, classes, is_plain = map(np.concatenate, zip(*parts, strict=True))
     limit = float(np.log(LEAST_PROBABILITY / (1 - LEAST_PROBABILITY)))
+    if min((is_plain & (lies_on == KNOWN)).sum(), (lies_on == NOVEL).sum()) < FEWEST_ROWS:
+        raise PuntError("the references are too few to show how domains of known classes and of new ones score")
     ceiling = float(np.quantile(log_odds[right], CLOSE_RELATIVES))
 
     def population(name: str, rows: Bools, by_class: bool = False) -> list[Population]:
@@ -116,19 +113,16 @@ def calibrate(trials: Sequence[Trial], all_log_odds: Sequence[Floats], novel_sha
         kinds = ~accepted, accepted, accepted & ~right[rows]
         curves = (tuple(share_above(odds, kind * weights / weights.sum()).round(7).tolist()) for kind in kinds)
         found = Population(name, False, 1.0, *curves)
-        if (held[rows] < NOTHING).all():
+        if (lies_on[rows] == KNOWN).all():
             return [found]
         return [as_novel(found, odds.max(), int(rows.sum()))]
 
     populations = (
-        *population("domains of known classes", is_plain & (held < NOTHING)),
-        *population("domains of new families", held == CLASS),
+        *population("domains of known classes", is_plain & (lies_on == KNOWN)),
         *population("close relatives", right & (log_odds >= ceiling)),
-        *population("no domains", held == NO_DOMAIN),
-        *population("novel domains", held == NOTHING),
-        *population("novel domains, one to a class", held == NOTHING, by_class=True),
+        *population("no domains", lies_on == NO_DOMAIN),
+        *population("novel domains", lies_on == NOVEL),
+        *population("novel domains, one to a class", lies_on == NOVEL, by_class=True),
     )
-    if not populations[-1].novel:
-        raise PuntError("the references have too few classes to show how a domain of a new class scores")
     unused = (0.0,) * (1 + count_features(()))  # The judge gives the log-odds, so there are no stages.
     return Calibration((), unused, populations, ceiling, novel_share, limit)
