@@ -1,9 +1,10 @@
 """Structures, from a folder or archive of PDB and mmCIF files, or as 3Di strings in FASTA."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path, PurePath
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 import webencodings
@@ -15,6 +16,7 @@ from punt_gui.formats.structures.atoms import read_backbone
 from punt_gui.formats.structures.files import Member, members
 from punt_gui.formats.structures.states import read_states, states_of
 
+T = TypeVar("T")
 _ENDING = re.compile(r"(?<=.)(\.(pdb\d*|ent|brk|cif|mmcif|pdbx))?(\.(gz|bz2|xz|zst))?$", re.IGNORECASE)
 
 
@@ -58,20 +60,26 @@ def read_structures(path: str | Path, sequences: str | Path | None = None, progr
     if sequences is not None:
         raise PuntError(f"{sequences}: amino acids go only with a FASTA file of 3Di strings, which {path} is not")
     found: dict[str, tuple[str, Structure]] = {}
-    skipped = []
-    for member in members(path):
-        progress(f"Reading {path.name}", member.done)
-        try:
-            structure = _structure(member)
-        except PuntError as error:
-            skipped.append(f"{member.name.encode(errors='replace').decode()}: {error}")
-            continue
-        name, first = found.setdefault(structure.id, (member.name, structure))
+    usable, skipped = read_each(path, _structure, progress)
+    for file_name, structure in usable:
+        name, first = found.setdefault(structure.id, (file_name, structure))
         if first.sequence != structure.sequence or not np.array_equal(first.trace, structure.trace):  # type: ignore[arg-type]
-            raise PuntError(f"{path}: {name} and {member.name} give the id {structure.id} two different structures")
+            raise PuntError(f"{path}: {name} and {file_name} give the id {structure.id} two different structures")
     if not found:
         raise PuntError(f"{path}: there is no usable PDB or mmCIF file" + "".join(f"\n  {why}" for why in skipped[:5]))
     return Structures([found[name][1] for name in sorted(found)], sorted(skipped))
+
+
+def read_each(path: Path, read: Callable[[Member], T], progress: Progress) -> tuple[list[tuple[str, T]], list[str]]:
+    """Each usable file's name with what `read` makes of it, and "file: reason" for each other one."""
+    usable, skipped = [], []
+    for member in members(path):
+        progress(f"Reading {path.name}", member.done)
+        try:
+            usable.append((member.name, read(member)))
+        except PuntError as error:
+            skipped.append(f"{member.name.encode(errors='replace').decode()}: {error}")
+    return usable, skipped
 
 
 def holds_fasta(path: Path) -> bool:

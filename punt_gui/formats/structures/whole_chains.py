@@ -14,8 +14,8 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress
 from punt_gui.formats.structures.atoms import structure_text
 from punt_gui.formats.structures.chain import MIN_RESIDUES, Residue, protein_residues
-from punt_gui.formats.structures.files import Member, members
-from punt_gui.formats.structures.reader import id_of
+from punt_gui.formats.structures.files import Member
+from punt_gui.formats.structures.reader import id_of, read_each
 from punt_gui.formats.structures.records import Atom, backbone_atoms
 
 _EXPERIMENT = re.compile(
@@ -36,14 +36,8 @@ class WholeChain(NamedTuple):
 def read_whole_chains(path: Path, progress: Progress, note: Note) -> list[WholeChain]:
     """From a file, a folder or an archive, in order of id. `note` is told of each file that cannot be used."""
     found: dict[str, WholeChain] = {}
-    skipped = []
-    for member in members(path):
-        progress(f"Reading {path.name}", member.done)
-        try:
-            chains = _chains(member)
-        except PuntError as error:
-            skipped.append(f"{member.name.encode(errors='replace').decode()}: {error}")
-            continue
+    usable, skipped = read_each(path, _chains, progress)
+    for _, chains in usable:
         for chain in chains:
             if found.setdefault(chain.id, chain).sequence != chain.sequence:
                 raise PuntError(f"{path}: two files give the id {chain.id} different chains")

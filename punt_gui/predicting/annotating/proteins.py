@@ -12,6 +12,7 @@ from punt_gui.formats.structures.whole_chains import CONFIDENT, WholeChain, read
 from punt_gui.predicting.annotating.domains import Segment, segments_of
 from punt_gui.scorers.domain import standard_letters
 from punt_gui.scorers.inputs import MAX_RESIDUES, protein
+from punt_gui.study.store.guard import is_stream
 
 SHORTEST_LEFT_OUT = 5  # Fewer residues of low confidence within a chain are a turn, which does not split a domain.
 _FASTA_ENDINGS = {".fa", ".faa", ".fasta", ".fas"}
@@ -43,7 +44,7 @@ def _of_one_source(source: str | Path | Mapping[str, str], progress: Progress, n
     where = "the proteins" if isinstance(source, Mapping) else str(source)
     if isinstance(source, Mapping):
         records = (checked_record(name, sequence) for name, sequence in source.items())
-    elif _FASTA_ENDINGS & set(Path(source).suffixes) or holds_fasta(Path(source)):
+    elif _FASTA_ENDINGS & set(Path(source).suffixes) or is_stream(Path(source)) or holds_fasta(Path(source)):
         records = (record for record in iter_fasta(source, progress, note))
     else:
         return _of_structures(read_whole_chains(Path(source), progress, note), note)
