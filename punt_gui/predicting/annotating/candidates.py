@@ -7,7 +7,7 @@ import numpy as np
 from punt_gui.core.arrays import Bools, Floats, Ints
 from punt_gui.predicting.annotating.cuts import CLASH, Cuts, best_apart
 from punt_gui.predicting.annotating.library import Library
-from punt_gui.predicting.annotating.search import ChainSearch, Hits
+from punt_gui.predicting.annotating.search import ChainHits, ChainSearch
 
 SAME_SITE = 0.6  # The likeness from which two hits of a class are one candidate.
 MOST_AT_A_SITE = 8
@@ -16,7 +16,7 @@ SHORTEST = 5  # Vectors.
 CLOSE_TO_THE_BEST = 0.85  # Hits this strong, against the best one of their candidate, have a say in its cut.
 
 
-class Candidates(NamedTuple):
+class DomainCandidates(NamedTuple):
     classes: Ints
     references: Ints  # The one that aligns best.
     cuts: Cuts
@@ -24,20 +24,20 @@ class Candidates(NamedTuple):
     features: Floats
 
     @classmethod
-    def joined(cls, parts: list["Candidates"]) -> "Candidates":
+    def joined(cls, parts: list["DomainCandidates"]) -> "DomainCandidates":
         classes, references, cuts, cores, features = zip(*parts, strict=True)
         places = Cuts.joined(cuts), Cuts.joined(cores)
         return cls(np.concatenate(classes), np.concatenate(references), *places, np.vstack(features))
 
-    def take(self, which: np.ndarray) -> "Candidates":
+    def take(self, which: np.ndarray) -> "DomainCandidates":
         places = self.cuts.take(which), self.cores.take(which)
-        return Candidates(self.classes[which], self.references[which], *places, self.features[which])
+        return DomainCandidates(self.classes[which], self.references[which], *places, self.features[which])
 
     def clashes(self) -> Bools:
         return self.cuts.overlap_with(self.cuts) > CLASH
 
 
-def find_candidates(search: ChainSearch, probe: Floats) -> Candidates | None:
+def find_candidates(search: ChainSearch, probe: Floats) -> DomainCandidates | None:
     """`probe` tells domains from junk by their mean vector, and ends with its bias. None if nothing aligns."""
     library, hits = search.library, search.hits()
     classes, likeness = library.classes[hits.traces.reference], hits.cuts.likeness_to(hits.cuts)
@@ -63,10 +63,10 @@ def find_candidates(search: ChainSearch, probe: Floats) -> Candidates | None:
         np.arcsinh(np.minimum(cuts.start, search.length - cuts.stop) / 4),
     ]
     features = np.column_stack(columns).astype(np.float32)
-    return Candidates(classes[leaders], traces.reference[leaders], cuts, cores, features)
+    return DomainCandidates(classes[leaders], traces.reference[leaders], cuts, cores, features)
 
 
-def _agreed_cuts(hits: Hits, leaders: Ints, support: Floats) -> Cuts:
+def _agreed_cuts(hits: ChainHits, leaders: Ints, support: Floats) -> Cuts:
     """The mean ends of a candidate's strongest hits. A split one keeps its best hit's cut."""
     own = hits.cuts.take(leaders)
     weights = (support / hits.strength[leaders, None] - CLOSE_TO_THE_BEST).clip(min=0)
@@ -77,7 +77,7 @@ def _agreed_cuts(hits: Hits, leaders: Ints, support: Floats) -> Cuts:
     return Cuts(*(np.where(is_split, *ends) for ends in zip(own, Cuts.plain(start, stop), strict=True)))
 
 
-def _alignment_evidence(search: ChainSearch, hits: Hits, leaders: Ints, support: Floats) -> list[Floats]:
+def _alignment_evidence(search: ChainSearch, hits: ChainHits, leaders: Ints, support: Floats) -> list[Floats]:
     library, traces, cuts = search.library, hits.traces, hits.cuts.take(leaders)
     classes = library.classes[traces.reference]
     other_class = classes[leaders, None] != classes

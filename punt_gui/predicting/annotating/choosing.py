@@ -7,7 +7,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Arrays, Floats, Ints
 from punt_gui.models.fusion.ranker import Ranker
-from punt_gui.predicting.annotating.candidates import Candidates, find_candidates
+from punt_gui.predicting.annotating.candidates import DomainCandidates, find_candidates
 from punt_gui.predicting.annotating.cuts import Cuts, best_apart
 from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch
@@ -22,7 +22,7 @@ class DomainJudge(NamedTuple):
     probe: Floats
     rankers: Sequence[Ranker]
 
-    def log_odds(self, candidates: Candidates) -> Floats:
+    def log_odds(self, candidates: DomainCandidates) -> Floats:
         return np.mean([ranker(candidates.features) for ranker in self.rankers], axis=0)
 
     def arrays(self) -> Arrays:
@@ -34,7 +34,7 @@ class DomainJudge(NamedTuple):
         return cls(arrays["probe"], list(map(Ranker, *(arrays[f"rankers_{part}"] for part in Ranker._fields))))
 
 
-def chosen_among(candidates: Candidates, log_odds: Floats) -> Ints:
+def chosen_among(candidates: DomainCandidates, log_odds: Floats) -> Ints:
     """The likeliest first. So a stricter target only ever takes domains away."""
     chosen = best_apart(candidates.clashes(), log_odds)
     return chosen[log_odds[chosen] >= LEAST_LOG_ODDS]
@@ -53,7 +53,10 @@ def choose_domains(library: Library, judge: DomainJudge, vectors: Floats) -> Cho
     tiles = [tile for start, stop in _tiles(len(vectors)) if (tile := _in_tile(library, judge, vectors, start, stop))]
     if not tiles:
         return Chosen(np.empty(0, int), np.empty(0), owners)
-    candidates, log_odds = Candidates.joined([tile[0] for tile in tiles]), np.concatenate([tile[1] for tile in tiles])
+    candidates, log_odds = (
+        DomainCandidates.joined([tile[0] for tile in tiles]),
+        np.concatenate([tile[1] for tile in tiles]),
+    )
     chosen = chosen_among(candidates, log_odds)
     is_likely = log_odds[chosen] > 0
     # Where two overlap, what a likely domain aligns to goes before another's extension.
@@ -71,7 +74,7 @@ def _tiles(length: int) -> list[tuple[int, int]]:
 
 def _in_tile(
     library: Library, judge: DomainJudge, vectors: Floats, start: int, stop: int
-) -> tuple[Candidates, Floats] | None:
+) -> tuple[DomainCandidates, Floats] | None:
     """The candidates whose middle is in the tile, at their places on the whole chain, and their log-odds."""
     first = max(0, start - MARGIN)
     candidates = find_candidates(ChainSearch(library, vectors[first : stop + MARGIN]), judge.probe)

@@ -19,7 +19,7 @@ VECTORS_TO_A_SITE = 20
 SHORTEST_LEFTOVER = 8  # Vectors.
 
 
-class Hits(NamedTuple):
+class ChainHits(NamedTuple):
     """Alignments, and the cut that each implies: it is extended by its reference's unaligned ends."""
 
     traces: Traces
@@ -39,7 +39,7 @@ class ChainSearch:
     def points(self, cuts: Cuts) -> Floats:
         return self.library.encoder.pooled(cuts.means(self.running_sums))
 
-    def hits(self) -> Hits:
+    def hits(self) -> ChainHits:
         first = self._named_by(_windows(self.length), NAMED_BY_WINDOW)
         hits = self._hits_of(self._aligned(first))
         sites = best_apart(hits.cuts.likeness_to(hits.cuts) > 0.6, hits.strength)
@@ -48,7 +48,7 @@ class ChainSearch:
         more = self._aligned(np.setdiff1d(self._named_by(stretches, NAMED_BY_SITE), first))
         return self._hits_of(Traces._make(map(np.append, hits.traces, more)))
 
-    def _leftovers(self, hits: Hits) -> Cuts:
+    def _leftovers(self, hits: ChainHits) -> Cuts:
         """The whole chain, and each stretch that is left as the best hits are taken out of it one by one."""
         is_left, stretches = np.ones(self.length, dtype=bool), {Segment(1, self.length)}
         for taken in best_apart(hits.cuts.overlap_with(hits.cuts) > CLASH, hits.strength):
@@ -73,13 +73,13 @@ class ChainSearch:
         traces = trace_all(vectors @ self._residues.T, offsets(self.library.lengths[references]))
         return traces._replace(reference=references[traces.reference])
 
-    def _hits_of(self, traces: Traces) -> Hits:
+    def _hits_of(self, traces: Traces) -> ChainHits:
         lengths = self.library.lengths[traces.reference]
         start = (traces.start - traces.reference_start).clip(min=0)
         stop = (traces.stop + lengths - traces.reference_stop).clip(max=self.length)
         is_split = traces.gap_stop - traces.gap_start >= SHORTEST_INSERTION
         cuts = Cuts(start, np.where(is_split, traces.gap_start, stop), np.where(is_split, traces.gap_stop, stop), stop)
-        return Hits(traces, cuts, traces.score / (lengths * cuts.sizes) ** POWER)
+        return ChainHits(traces, cuts, traces.score / (lengths * cuts.sizes) ** POWER)
 
 
 def _windows(length: int) -> Cuts:

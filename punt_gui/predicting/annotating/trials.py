@@ -10,7 +10,7 @@ from punt_gui.core.arrays import Bools, Floats, Ints
 from punt_gui.core.errors import PuntError
 from punt_gui.core.mixture import Population, share_above
 from punt_gui.models.fusion.ranker import Ranker, fit_ranker
-from punt_gui.predicting.annotating.candidates import Candidates, find_candidates
+from punt_gui.predicting.annotating.candidates import DomainCandidates, find_candidates
 from punt_gui.predicting.annotating.choosing import DomainJudge, chosen_among
 from punt_gui.predicting.annotating.in_threads import each_in_threads
 from punt_gui.predicting.annotating.joined_chains import JoinedChain
@@ -34,7 +34,7 @@ class Trial(NamedTuple):
 
     chain: int
     kind: str  # A key of `WEIGHTS`.
-    candidates: Candidates
+    candidates: DomainCandidates
     right: Bools
     lies_on: Ints  # KNOWN, NOVEL or NO_DOMAIN.
     true_classes: Ints
