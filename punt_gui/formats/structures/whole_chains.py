@@ -19,7 +19,8 @@ from punt_gui.formats.structures.reader import id_of, read_each
 from punt_gui.formats.structures.records import Atom, backbone_atoms
 
 _EXPERIMENT = re.compile(
-    r"^(EXPDTA|_exptl\.method) .*(DIFFRACTION|NMR|MICROSCOPY|CRYSTALLOGRAPHY)|^REMARK +2 RESOL|^_refine\.|ASTRAL", re.M
+    r"^(EXPDTA|_exptl\.method) .*(DIFFRACTION|NMR|MICROSCOPY|CRYSTALLOGRAPHY)|^REMARK +2 RESOL|^_refine\.|99 ASTRAL",
+    re.M,
 )
 _PREDICTOR = re.compile(r"alphafold|colabfold|esmfold|plddt|_ma_qa_metric", re.IGNORECASE)
 _PREDICTORS_FILE = re.compile(r"^AF-|alphafold|colabfold|esmfold|relaxed_(rank|model)|^ranked_\d", re.IGNORECASE)
