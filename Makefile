@@ -12,8 +12,9 @@ annotate: $(if $(FASTA),.venv/has-esm)
 	$(if $(FASTA),,$(error name the proteins, as in: make annotate FASTA=proteins.fa))
 	$(BIN)/punt annotate "$(FASTA)" -o "$(OUT)" $(if $(PACK),--with "$(PACK)")
 
+# A process for each core, up to four. Each takes whole files, which share their fixtures.
 test: .venv/has-test
-	$(BIN)/python -m pytest -q $(TESTS)
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder $(TESTS)
 
 lint: .venv/has-lint
 	$(BIN)/ruff check

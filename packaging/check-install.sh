@@ -1,7 +1,9 @@
 #!/bin/sh
 # Installs the last commit twice, each time in a clean environment outside the checkout: from a local git URL with the
-# newest libraries, and from a wheel with the lowest versions that pyproject.toml allows, on which the tests then run.
+# newest libraries, and from a wheel with the lowest versions that pyproject.toml allows, on which the tests then run,
+# but for the slow ones.
 set -eu
+unset PYTHONDONTWRITEBYTECODE  # Or each process that a test starts would compile its libraries again.
 root=$(cd "$(dirname "$0")/.." && pwd)
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -18,4 +20,4 @@ from-wheel/bin/pip install --quiet --no-compile --constraint lowest.txt "$(echo 
 sh "$root/packaging/smoke-test.sh" from-wheel/bin
 
 cp -r "$root/tests" "$root/benchmarks" "$root/pyproject.toml" .
-from-wheel/bin/python -m pytest -q -k "not soak and not random_use and not cluster" --ignore tests/test_docs.py
+OMP_NUM_THREADS=1 from-wheel/bin/python -m pytest -q -m "not slow" --ignore tests/test_docs.py

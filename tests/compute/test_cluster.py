@@ -12,6 +12,7 @@ from tests.scorers.proteins import dense, proteins, write_fasta
 distributed = pytest.importorskip("distributed")
 
 
+@pytest.mark.slow
 def test_a_build_on_a_cluster_survives_a_killed_worker(tmp_path):
     fasta, killed = write_fasta(tmp_path / "in.fa", proteins(large=8)), []
     options = {"n_workers": 2, "threads_per_worker": 1, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}

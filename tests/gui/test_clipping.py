@@ -28,6 +28,7 @@ def test_the_check_finds_a_clipped_label(qtbot):
 
 @SIZES
 @pytest.mark.parametrize("study", ["sequence-best", "structure"])
+@pytest.mark.slow
 def test_every_page_of_every_view(drive, study, size):
     app = drive(study)
     assert [text for page in app.pages() for text in clipped(app, size, page)] == []

@@ -131,6 +131,7 @@ def megabytes(app, study):
     return (mapped + in_heaps + SMALL_OBJECT_BYTES * sys.getallocatedblocks()) / 1e6
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.libc_ver()[0] != "glibc", reason="asks glibc for the memory in use")
 def test_random_use(drive, small, small_file, punt, tmp_path, monkeypatch):
     monkeypatch.setattr(session_module, "QUICK_ROWS", session_module.QUICK_ROWS)

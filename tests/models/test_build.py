@@ -11,6 +11,12 @@ from punt_gui.study.model import ModelArrays
 from tests.scorers.proteins import dense, needs_blast, proteins, write_fasta
 
 
+@pytest.fixture(autouse=True)
+def little_junk(monkeypatch):
+    """The usual 250 junk sequences would be most of the work in these small builds."""
+    monkeypatch.setattr("punt_gui.models.junk.FEWEST", 10)
+
+
 @pytest.fixture
 def fasta(tmp_path):
     return write_fasta(tmp_path / "in.fa", proteins())
@@ -55,6 +61,7 @@ def test_a_study_classifies_new_families_and_scores_new_sequences_as_its_own(rec
 
 
 @needs_blast
+@pytest.mark.slow
 def test_profiles_come_from_the_users_database(fasta, tmp_path):
     (tmp_path / "my data").mkdir()
     large = write_fasta(tmp_path / "my data" / "large.fa", proteins()[:48:2] + proteins(seed=1))

@@ -80,6 +80,7 @@ def test_a_stopped_run_goes_on_and_damage_is_made_good(model, tmp_path):
     assert 0 < runners[1].computed < whole.computed and runners[2].computed == 1
 
 
+@pytest.mark.slow
 def test_a_cluster_gives_the_same_embeddings(model, tmp_path):
     distributed = pytest.importorskip("distributed", reason="needs the cluster extra")
     options = {"n_workers": 1, "threads_per_worker": 2, "host": "127.0.0.1", "dashboard_address": "127.0.0.1:0"}

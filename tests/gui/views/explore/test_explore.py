@@ -285,6 +285,7 @@ def test_every_view_opens_on_any_shape_of_study(drive, small, shape):
     assert app.problems == []
 
 
+@pytest.mark.slow
 def test_soak_with_1500_redraws(app):
     sliders, drawn = [app.find(name) for name in ("rho1", "rho2", "rho1", "rho2", "beta")], []
     app.controller.changed.connect(lambda: drawn.append(None))
