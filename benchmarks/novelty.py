@@ -4,6 +4,7 @@ Each split of SCOPe 2.08 sets aside 15% of the superfamilies, and half of the us
 and tuned without them, and batches are drawn from them. The method was chosen on ASTRAL 1.59 and SCOP40.
 """
 
+import argparse
 import tempfile
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -20,6 +21,7 @@ from punt_gui.core.arrays import Bools, Ints, Strings, lookup
 from punt_gui.core.resampling import deal
 from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.labels.reader import read_labels
+from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL
 from punt_gui.study.labels import TEST, Labels
 from punt_gui.study.policy import Policy
 from punt_gui.study.split import make_split
@@ -72,8 +74,8 @@ def write_fasta(path: Path, sequences: dict[str, str]) -> Path:
     return path
 
 
-Method = Callable[[Division, Path], Callable[[Path], Pool]]
-"""Makes and tunes a study, and gives a function that scores a FASTA file with it."""
+Method = Callable[[Division, Path, str], Callable[[Path], Pool]]
+"""Makes and tunes a study with some ESM-2 model, and gives a function that scores a FASTA file with it."""
 
 
 def tuned_policy(study: punt_gui.Study) -> Policy:
@@ -82,14 +84,16 @@ def tuned_policy(study: punt_gui.Study) -> Policy:
 
 
 def score_files(scorer: str) -> Method:
-    def method(division: Division, folder: Path) -> Callable[[Path], Pool]:
+    def method(division: Division, folder: Path, esm_model: str) -> Callable[[Path], Pool]:
         from punt_gui.predicting.all_against_all import Comparison
 
         known = folder / "study.fa"
 
         def hits(queries: Path) -> Path:
             with punt_gui.Runner() as runner:
-                Comparison(scorer, queries, known, runner, keep=200).write(table := queries.with_suffix(".tsv"))
+                options = {"esm_model": esm_model} if scorer == "esm" else {}
+                comparison = Comparison(scorer, queries, known, runner, keep=200, **options)
+                comparison.write(table := queries.with_suffix(".tsv"))
             return table
 
         policy = tuned_policy(punt_gui.make_study(division.study, nn=hits(known)))
@@ -99,8 +103,8 @@ def score_files(scorer: str) -> Method:
 
 
 def built(recipe: str) -> Method:
-    def method(division: Division, folder: Path) -> Callable[[Path], Pool]:
-        study = punt_gui.build_study(folder / "study.fa", division.study, recipe=recipe)
+    def method(division: Division, folder: Path, esm_model: str) -> Callable[[Path], Pool]:
+        study = punt_gui.build_study(folder / "study.fa", division.study, recipe=recipe, esm_model=esm_model)
         policy = tuned_policy(study)
         return lambda queries: Pool.of_sequences(policy, study, queries)
 
@@ -164,7 +168,7 @@ class SplitFigures:
     alone: dict[str, float]
 
 
-def measure_split(name: str, seed: int) -> SplitFigures | None:
+def measure_split(name: str, seed: int, esm_model: str) -> SplitFigures | None:
     """None if no setting qualifies."""
     sequences = {record.id: record.sequence for record in read_fasta(DOMAINS)}
     division, random = divide(seed), np.random.default_rng(seed)
@@ -173,7 +177,7 @@ def measure_split(name: str, seed: int) -> SplitFigures | None:
         folder = Path(place)
         write_fasta(folder / "study.fa", {each: sequences[each] for each in division.study.ids})
         try:
-            score = METHODS[name](division, folder)
+            score = METHODS[name](division, folder, esm_model)
         except Unreachable:
             return None
         pool = score(write_fasta(folder / "pool.fa", {each: sequences[each] for each in division.pool.ids}))
@@ -208,7 +212,15 @@ def summary(name: str, splits: list[SplitFigures]) -> Iterator[Row]:
         yield Row(f"{name}: answered one at a time, {kind}", 100 * np.mean(shares), "%", 1 if is_junk else None)
 
 
-def run() -> Iterator[Row]:
+def run(esm_model: str = DEFAULT_MODEL, splits: int = SPLITS) -> Iterator[Row]:
     for name in METHODS:
-        tuned = filter(None, (measure_split(name, seed) for seed in range(4 * SPLITS)))
-        yield from summary(name, list(islice(tuned, SPLITS)))
+        tuned = filter(None, (measure_split(name, seed, esm_model) for seed in range(4 * SPLITS)))
+        yield from summary(name, list(islice(tuned, splits)))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--esm-model", default=DEFAULT_MODEL)
+    parser.add_argument("--splits", type=int, default=SPLITS)
+    for row in run(**vars(parser.parse_args())):
+        print(row, flush=True)
