@@ -25,6 +25,11 @@ analysis = Analysis(
 )
 # Qt's virtual keyboard is under the GPL alone.
 analysis.binaries = [each for each in analysis.binaries if "virtualkeyboard" not in each[0].lower()]
+# Of QtAwesome's icon fonts, each of which has a licence of its own, Punt uses only Phosphor.
+analysis.datas = [
+    each for each in analysis.datas
+    if Path(each[0]).parent != Path("qtawesome/fonts") or Path(each[0]).name.startswith("phosphor")
+]
 archive = PYZ(analysis.pure)
 programs = [
     EXE(archive, analysis.scripts, exclude_binaries=True, name=name, console=name == "punt", icon=icon, argv_emulation=name != "punt")
