@@ -62,7 +62,7 @@ class Encoder(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Library:
-    """The references are in order of class, and each of these arrays has an entry for each but for the last four."""
+    """The references are in order of class, and each array has an entry for each, and the last four for each class."""
 
     encoder: Encoder
     ids: Strings
@@ -93,7 +93,7 @@ class Library:
             labels.ids[order],
             classes,
             families,
-            points,
+            np.asfortranarray(points),  # The faster layout for `cosines`.
             weighted,
             [codes[row] for row in order],
             stored.lengths[order],

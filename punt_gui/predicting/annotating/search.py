@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from punt_gui.compute.compiled import compiled
 from punt_gui.core.arrays import Floats, Ints, offsets
 from punt_gui.predicting.annotating.cuts import CLASH, Cuts, best_apart
 from punt_gui.predicting.annotating.domains import Segment, segments_of
@@ -16,6 +17,7 @@ STEPS_TO_A_WINDOW = 3
 NAMED_BY_WINDOW, NAMED_BY_SITE = 4, 24
 MOST_OF_A_CLASS = 4  # Among the references that a stretch names.
 VECTORS_TO_A_SITE = 20
+SPLIT_DISCOUNT = 0.88  # So that a weak piece far away does not win a hit over its own main part.
 SHORTEST_LEFTOVER = 8  # Vectors.
 
 
@@ -61,8 +63,7 @@ class ChainSearch:
     def _named_by(self, stretches: Cuts, count: int) -> Ints:
         cosines = self.library.cosines(self.points(stretches))
         considered = min(cosines.shape[1], count if count <= MOST_OF_A_CLASS else 4 * count)
-        nearest = np.argpartition(cosines, -considered)[:, -considered:]
-        nearest = np.take_along_axis(nearest, np.argsort(-np.take_along_axis(cosines, nearest, 1)), 1)
+        nearest = _highest(cosines, considered)
         classes = self.library.classes[nearest]
         is_early = np.tril(classes[:, :, None] == classes[:, None]).sum(axis=2) <= MOST_OF_A_CLASS
         named = np.unique(nearest[is_early & (is_early.cumsum(axis=1) <= count)])
@@ -79,7 +80,24 @@ class ChainSearch:
         stop = (traces.stop + lengths - traces.reference_stop).clip(max=self.length)
         is_split = traces.gap_stop - traces.gap_start >= SHORTEST_INSERTION
         cuts = Cuts(start, np.where(is_split, traces.gap_start, stop), np.where(is_split, traces.gap_stop, stop), stop)
-        return ChainHits(traces, cuts, traces.score / (lengths * cuts.sizes) ** POWER)
+        discount = np.where(is_split, SPLIT_DISCOUNT, 1)
+        return ChainHits(traces, cuts, discount * traces.score / (lengths * cuts.sizes) ** POWER)
+
+
+@compiled()
+def _highest(values: np.ndarray, count: int) -> np.ndarray:
+    """The columns of each row's highest values, in order. For so few of so many, NumPy's partition is far slower."""
+    columns = np.zeros((len(values), count), np.int64)
+    for row in range(len(values)):
+        kept = np.full(count, -np.inf, np.float32)
+        for column, value in enumerate(values[row]):
+            place = count - 1
+            if value > kept[place]:
+                while place and value > kept[place - 1]:
+                    kept[place], columns[row, place] = kept[place - 1], columns[row, place - 1]
+                    place -= 1
+                kept[place], columns[row, place] = value, column
+    return columns
 
 
 def _windows(length: int) -> Cuts:
