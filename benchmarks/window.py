@@ -56,7 +56,8 @@ def bundled() -> Iterator[Row]:
             slowest = np.percentile(steps(window, slider), 95)
             yield Row(f"`{name}`: {slider} step, 95th percentile", slowest, "ms", at_most=goal)
         window.explore.sidebar.balanced.setChecked(True)
-        yield Row(f"`{name}`: beta step with balanced error", np.percentile(steps(window, "beta"), 95), "ms")
+        slowest = np.percentile(steps(window, "beta"), 95)
+        yield Row(f"`{name}`: beta step with balanced error", slowest, "ms", at_most=FRAME)
         window.close()
 
 
