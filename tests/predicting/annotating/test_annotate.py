@@ -6,7 +6,7 @@ import pytest
 
 import punt_gui
 from punt_gui import PuntError
-from punt_gui.scorers.embedding import checkpoint, engines
+from punt_gui.scorers.embedding import checkpoint
 from tests.packs import CODES, member, write_structure
 from tests.samples import read_rows
 
@@ -112,7 +112,7 @@ def test_a_stopped_run_goes_on_where_it_was(tiny_pack, monkeypatch):
 
     with pytest.raises(KeyboardInterrupt):
         punt_gui.annotate(proteins, pack=tiny_pack, runner=punt_gui.Runner(1, progress=stop_halfway))
-    monkeypatch.delattr(engines, "_read")
+    monkeypatch.delattr("punt_gui.scorers.embedding.engines._read")
     runner = punt_gui.Runner()
     resumed = punt_gui.annotate(proteins, pack=tiny_pack, runner=runner)
     assert 0 < runner.computed <= 3 and resumed == punt_gui.annotate(proteins, pack=tiny_pack)

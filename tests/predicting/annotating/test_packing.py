@@ -7,7 +7,6 @@ import pytest
 import punt_gui
 from punt_gui import PuntError
 from punt_gui.predicting.annotating.joined_chains import join_chains, sibling_groups
-from punt_gui.scorers.embedding import engines
 from punt_gui.study.store import pack_file
 from tests.packs import CODES, member, write_references
 
@@ -21,6 +20,8 @@ def test_a_pack_holds_no_sequence_and_saves_to_the_same_bytes(tiny_pack, tmp_pat
 
 
 def test_adding_embeds_only_the_new_domains(tiny_pack, punt, tmp_path, monkeypatch):
+    from punt_gui.scorers.embedding import engines
+
     read, embedded = engines.embed, []
     monkeypatch.setattr(engines, "embed", lambda *given: embedded.extend(given[-1]) or read(*given))
     new = write_references(tmp_path / "new.fa", ["c.9.9", CODES[0]])
