@@ -60,7 +60,7 @@ def load_pack(path: str | Path | None = None) -> Pack:
     Parameters
     ----------
     path : path, optional
-        By default the bundled one, of SCOPe 2.08.
+        By default the bundled one, if this copy of Punt has one.
 
     Returns
     -------
