@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
@@ -24,6 +25,8 @@ from punt_gui.models.stored import Classifiers, to_model
 from punt_gui.models.svm.folds import spread_over_families
 from punt_gui.models.svm.training import Training
 from punt_gui.scorers.base import Domains, Scorer
+from punt_gui.scorers.blocks.inverted_file import is_large
+from punt_gui.scorers.blocks.row_blocks import RowBlock
 from punt_gui.scorers.embedding.cosine import Esm
 from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.scorers.registry import NONE
@@ -180,9 +183,10 @@ def _fit_svms(
     training = Training(targets, classes, families, domains, runner, recipe.seed, labels.tree)
     trained = training.train(methods.scorers["svm"], recipe.codes, recipe.cv_thresholds)
     source = trained.choice.source(recipe.codes, recipe.cv_thresholds)
-    machines = Machines(trained.choice.scorer, targets, trained.svms, trained.classes, source)
-    margins = machines.score(queries, domains, labels, runner)
+    best_only = is_large(len(labels.reference_rows))
+    machines = Machines(trained.choice.scorer, targets, trained.svms, trained.classes, source, best_only)
+    margins = machines.margins(queries, domains, runner)
     if recipe.cv_thresholds:
-        assert isinstance(margins.matrix, np.ndarray)
-        margins.matrix[rows] = trained.held_out
-    return machines, margins
+        assert trained.held_out is not None
+        margins = chain(margins, [RowBlock(rows, trained.held_out)])
+    return machines, machines.table(margins, len(queries))

@@ -20,6 +20,7 @@ from punt_gui.importing.leaks import identical_sequences, shared_families
 from punt_gui.models.recipe import Recipe
 from punt_gui.scorers.base import Domains, Scorer
 from punt_gui.scorers.blocks.hits import best_hits
+from punt_gui.scorers.blocks.inverted_file import is_shortlisted, shortlisted_hits
 from punt_gui.scorers.blocks.row_blocks import row_blocks
 from punt_gui.scorers.domain import Domain
 from punt_gui.study.groups import find_groups
@@ -107,5 +108,9 @@ def domains_by_row(domains: Domains, found: LabelSet, path: Path, note: Note) ->
 def _hits_among(domains: Domains, scorer: Scorer, runner: Runner) -> Scores:
     """All against all. The build then finds these scores in the cache."""
     ready, higher = scorer.prepare(domains, domains, runner), scorer.higher_is_better
-    hits = best_hits(row_blocks(scorer, ready, ready, domains, runner), np.arange(len(domains)), higher, Recipe.keep)
+    rows = np.arange(len(domains))
+    if is_shortlisted(scorer, ready):
+        hits = shortlisted_hits(ready, ready, rows, Recipe.keep, runner.progress)
+    else:
+        hits = best_hits(row_blocks(scorer, ready, ready, domains, runner), rows, higher, Recipe.keep)
     return Scores(hits, strings(domain.id for domain in domains), True, higher)

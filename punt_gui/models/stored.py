@@ -10,6 +10,7 @@ import numpy as np
 from punt_gui.core.arguments import command
 from punt_gui.core.arrays import Arrays, lookup, offsets
 from punt_gui.core.errors import PuntError
+from punt_gui.core.sparse import Sparse
 from punt_gui.models.classifiers import Machines, Neighbours
 from punt_gui.models.recipe import Recipe
 from punt_gui.models.svm.kernel_map import KernelMap
@@ -119,7 +120,8 @@ def _classifier(
         _require(np.array_equal(rows, study.labels.reference_rows), "its references are not the labels'")
         tests = _with_features([domains[row] for row in study.labels.test_rows], "test_features", stored.arrays)
         return Neighbours(scorer, targets, recipe.keep, tests)
-    return Machines(scorer, targets, _svms(stored, len(targets), len(scores.targets)), scores.targets, scores.source)
+    svms = _svms(stored, len(targets), len(scores.targets))
+    return Machines(scorer, targets, svms, scores.targets, scores.source, best_only=isinstance(scores.matrix, Sparse))
 
 
 def _with_features(domains: Domains, name: str, arrays: ModelArrays) -> list[Domain]:

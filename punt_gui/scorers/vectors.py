@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from punt_gui.compute.runner import Runner
-from punt_gui.core.arrays import Floats
+from punt_gui.core.arrays import Floats, Ints
 from punt_gui.scorers.base import Domains, PairScorer
 
 GRID = 1 << 12
@@ -24,6 +24,14 @@ def on_grid(unit_vectors: Floats) -> Floats:
     the sums, and thereby on the other rows of a matrix product or on the machine.
     """
     return (np.rint(unit_vectors * GRID) / GRID).astype(np.float16)
+
+
+def group_means(vectors: Floats, groups: Ints) -> Floats:
+    """By group number; 0 for a group with no member."""
+    from scipy.sparse import csr_array
+
+    shares = (1 / np.bincount(groups)[groups]).astype(vectors.dtype)
+    return csr_array((shares, (groups, np.arange(len(groups))))) @ vectors
 
 
 class Standard(NamedTuple):

@@ -1,6 +1,6 @@
 """Each query's candidate classes, and what every scorer has to say about each."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +9,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Bools, Floats, Ints, Strings, lookup, strings
 from punt_gui.core.lra import FLOOR
-from punt_gui.core.sparse import blocks
+from punt_gui.core.sparse import Cells, blocks
 from punt_gui.study.labels import Labels
 from punt_gui.study.scores import Scores
 
@@ -138,6 +138,29 @@ class Evidence(NamedTuple):
         return features * has_score
 
 
+class _ScoredClasses(NamedTuple):
+    """Each query's own list of the classes that some source scores, so that the work does not grow with the others."""
+
+    classes: Ints  # Shape (queries, columns), rising. Class 0, with no score, fills the end of a list.
+    column_of: Ints  # Shape (queries, all classes).
+
+    @classmethod
+    def of(cls, sources: Iterable[Cells], n_queries: int, n_classes: int) -> "_ScoredClasses":
+        is_scored = np.zeros((n_queries, n_classes), dtype=bool)
+        for cells in sources:
+            is_scored[cells.row, cells.column] = True
+        column_of, (query, scored) = np.cumsum(is_scored, axis=1, dtype=np.int32) - 1, np.nonzero(is_scored)
+        classes = np.zeros((n_queries, max(column_of[:, -1].max() + 1, min(PLACES, n_classes))), dtype=int)
+        classes[query, column_of[query, scored]] = scored
+        return cls(classes, column_of)
+
+    def dense(self, cells: Cells) -> Floats:
+        """Shape (queries, columns), NaN for no score."""
+        scores = np.full(self.classes.shape, np.nan)
+        scores[cells.row, self.column_of[cells.row, cells.column]] = cells.value
+        return scores
+
+
 def gather(
     evidence_sources: Mapping[str, Scores],
     scales: Mapping[str, FeatureScale],
@@ -154,30 +177,31 @@ def gather(
     targets = {name: catalogue.target_classes(scores) for name, scores in evidence_sources.items()}
     groups = (catalogue.groups, catalogue.groups) if own_rows else None
 
-    def class_scores(name: str, rows: slice, neighbours: int) -> Floats:
+    def class_scores(name: str, rows: slice, neighbours: int) -> Cells:
         cells = evidence_sources[name].by_class(rows.start, rows.stop, targets[name], groups, neighbours)
         if hidden is not None:
             cells = cells.take(cells.column != hidden[cells.row])
-        dense = np.full((rows.stop - rows.start, len(catalogue.classes)), np.nan)
-        dense[cells.row - rows.start, cells.column] = cells.value
-        return dense
+        return cells._replace(row=cells.row - rows.start)
 
     for start in range(0, n_queries, ROWS_AT_ONCE):
         rows = slice(start, min(start + ROWS_AT_ONCE, n_queries))
-        scores = {name: class_scores(name, rows, 1) for name in evidence_sources}
+        cells = {name: class_scores(name, rows, 1) for name in evidence_sources}
+        scored = _ScoredClasses.of(cells.values(), rows.stop - rows.start, len(catalogue.classes))
+        scores = {name: scored.dense(each) for name, each in cells.items()}
         places = {name: _places(each) for name, each in scores.items()}
         votes = _reciprocal_rank_votes(scores, places)
-        candidates = np.argsort(-votes, axis=1, kind="stable")[:, :PLACES]
+        chosen = np.argsort(-votes, axis=1, kind="stable")[:, :PLACES]
+        candidates, siblings = np.take_along_axis(scored.classes, chosen, 1), catalogue.sibling_groups[scored.classes]
         features = {}
         for name, source in evidence_sources.items():
-            of_three_hits = class_scores(name, rows, 3) if source.pairwise else None
+            of_three_hits = scored.dense(class_scores(name, rows, 3)) if source.pairwise else None
             features[name] = _stacked(
-                _source_features(scores[name], of_three_hits, places[name], candidates, scales[name], catalogue)
+                _source_features(scores[name], of_three_hits, places[name], chosen, scales[name], siblings)
             )
         n_references, n_groups = _class_sizes(candidates, catalogue, rows if own_rows else None)
         length = np.broadcast_to(1 if lengths is None else lengths[rows, None], candidates.shape)
         prior = PriorFeatures(_log_count(n_references), _log_count(n_groups), _log_count(length))
-        is_candidate = (np.take_along_axis(votes, candidates, 1) > 0) & (n_references > 0)
+        is_candidate = (np.take_along_axis(votes, chosen, 1) > 0) & (n_references > 0)
         yield rows, Evidence(np.where(is_candidate, candidates, -1), _stacked(prior), features)
 
 
@@ -214,9 +238,9 @@ def _source_features(
     places: Ints,
     candidates: Ints,
     scale: FeatureScale,
-    catalogue: Catalogue,
+    sibling_groups: Ints,
 ) -> SourceFeatures:
-    """`scores`, `of_three_hits` and `places` are by query and class."""
+    """The arrays are by query and column of `_ScoredClasses`, but for `candidates`, which names some such columns."""
 
     def of_candidates(by_class: np.ndarray) -> np.ndarray:
         return np.take_along_axis(by_class, candidates, 1)
@@ -227,7 +251,7 @@ def _source_features(
     score, place = scale(of_candidates(scores)), of_candidates(places)
     background = score_at(BACKGROUND_PLACE)
     rival = np.where(place == 0, score_at(1), score_at(0))
-    best_sibling = scale(_best_sibling_scores(scores, candidates, catalogue.sibling_groups))
+    best_sibling = scale(_best_sibling_scores(scores, candidates, sibling_groups))
     return SourceFeatures(
         score=score,
         lead_over_background=score - background,
@@ -241,7 +265,8 @@ def _source_features(
 
 def _best_sibling_scores(scores: Floats, candidates: Ints, sibling_groups: Ints) -> Floats:
     """For each candidate, the best score of another class with the same parent; -inf if there is none."""
-    same_parent = sibling_groups[candidates][..., None] == sibling_groups  # Shape (queries, places, classes).
-    is_sibling = same_parent & (candidates[..., None] != np.arange(len(sibling_groups)))
+    own_groups = np.take_along_axis(sibling_groups, candidates, 1)
+    same_parent = own_groups[..., None] == sibling_groups[:, None]  # Shape (queries, places, columns).
+    is_sibling = same_parent & (candidates[..., None] != np.arange(scores.shape[1]))
     for_each_place = np.broadcast_to(scores[:, None], is_sibling.shape)
     return np.fmax.reduce(for_each_place, axis=2, where=is_sibling, initial=-np.inf)

@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
-from scipy.sparse import csr_array
 
 from punt_gui.core.arrays import Arrays, Floats, Ints
-from punt_gui.scorers.vectors import ROWS_AT_ONCE, Standard, on_grid, unit
+from punt_gui.scorers.vectors import ROWS_AT_ONCE, Standard, group_means, on_grid, unit
 
 DIMENSIONS = 768
 SHRINKAGE = 0.5
@@ -51,12 +50,6 @@ class Basis(NamedTuple):
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray], name: str) -> "Basis":
         return cls(arrays[f"{name}_mean"], arrays[f"{name}_axes"])
-
-
-def group_means(vectors: Floats, groups: Ints) -> Floats:
-    """By group number; 0 for a group with no member."""
-    shares = (1 / np.bincount(groups)[groups]).astype(vectors.dtype)
-    return csr_array((shares, (groups, np.arange(len(groups))))) @ vectors
 
 
 def families_of(classes: Ints, groups: Ints) -> tuple[Ints, Ints]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from punt_gui.core.sparse import Sparse
 from punt_gui.models.fusion.evidence import Catalogue
 from punt_gui.models.fusion.projection import DIMENSIONS, Basis, Centroids, fit_projection
 from punt_gui.scorers.blocks.hits import best_columns
+from punt_gui.scorers.blocks.inverted_file import InvertedFile, is_large
 from punt_gui.scorers.vectors import on_grid
 from punt_gui.study.model import DamagedModel
 from punt_gui.study.scores import Scores
@@ -62,7 +64,7 @@ class Projector:
         def each_row() -> Iterator[_Best]:
             for fold in np.unique(folds):
                 projector = fitted(np.flatnonzero((folds >= 0) & (folds != fold))) if fold >= 0 else whole
-                yield from projector._best(projector.rows, np.flatnonzero(folds == fold), own_rows=fold >= 0)
+                yield from projector._best(projector.rows, np.flatnonzero(folds == fold), of_study=True)
 
         return whole, whole._gathered(each_row(), len(folds), progress)
 
@@ -84,24 +86,24 @@ class Projector:
 
     def score(self, vectors: Floats, progress: Progress) -> Projected:
         """The evidence on new queries, from their pooled vectors."""
-        found = self._best(_projected(vectors, self.pooled, self.projection), np.arange(len(vectors)), own_rows=False)
+        found = self._best(_projected(vectors, self.pooled, self.projection), np.arange(len(vectors)), of_study=False)
         return self._gathered(found, len(vectors), progress)
 
-    def _best(self, projected: Floats, queries: Ints, own_rows: bool) -> Iterator[_Best]:
-        """For some rows of `projected`. With `own_rows`, those are references of the study."""
+    def _best(self, projected: Floats, queries: Ints, of_study: bool) -> Iterator[_Best]:
+        """For some rows of `projected`. If they are rows `of_study`, a reference's group is hidden from it."""
         rows = self.catalogue.labels.reference_rows
         classes, groups = self.catalogue.truth[rows], self.catalogue.groups[rows]
         targets = self.rows[rows].astype(np.float32)
-        centroids = Centroids(targets, classes, groups)
-        for some in np.array_split(queries, -(-len(queries) // QUERIES_AT_ONCE)):
-            own = np.searchsorted(rows, some) if own_rows else np.full(len(some), -1)
-            vectors = projected[some].astype(np.float32)
-            near, central = vectors @ targets.T, centroids.cosines(vectors, own)
-            if own_rows:
-                near[groups[own, None] == groups] = np.nan
-            for query, to_references, to_classes in zip(some.tolist(), near, central, strict=True):
-                hits, best = best_columns(to_references, True, KEPT, classes), best_columns(to_classes, True, KEPT)
-                yield _Best(query, (rows[hits], to_references[hits]), (best, to_classes[best]))
+        centroids, own = Centroids(targets, classes, groups), np.full(len(queries), -1)
+        own_groups = self.catalogue.groups[queries] if of_study else own
+        own[own_groups >= 0] = np.searchsorted(rows, queries[own_groups >= 0])
+        search = InvertedFile(targets).best if of_study and is_large(len(rows)) else partial(_best_of_all, targets)
+        nearest = search(projected[queries], KEPT, classes, (own_groups, groups))
+        for some in np.array_split(np.arange(len(queries)), -(-len(queries) // QUERIES_AT_ONCE)):
+            central = centroids.cosines(projected[queries[some]].astype(np.float32), own[some])
+            for query, to_classes in zip(queries[some].tolist(), central, strict=True):
+                (hits, cosines), best = next(nearest), best_columns(to_classes, True, KEPT)
+                yield _Best(query, (rows[hits], cosines), (best, to_classes[best]))
 
     def _gathered(self, found: Iterable[_Best], count: int, progress: Progress) -> Projected:
         ordered: list[_Best] = []
@@ -113,6 +115,19 @@ class Projector:
             Scores(Sparse.from_rows([best.hits for best in ordered]), self.catalogue.labels.ids, True),
             Scores(Sparse.from_rows([best.centroids for best in ordered]), self.catalogue.classes, False),
         )
+
+
+def _best_of_all(
+    targets: Floats, queries: Floats, keep: int, classes: Ints, groups: tuple[Ints, Ints]
+) -> Iterator[tuple[Ints, Floats]]:
+    """As `InvertedFile.best`, from every target."""
+    for start in range(0, len(queries), QUERIES_AT_ONCE):
+        some = slice(start, start + QUERIES_AT_ONCE)
+        cosines = queries[some].astype(np.float32) @ targets.T
+        cosines[groups[0][some, None] == groups[1]] = np.nan
+        for to_targets in cosines:
+            best = best_columns(to_targets, True, keep, classes)
+            yield best, to_targets[best]
 
 
 def _projected(vectors: Floats, pooled: Basis, projection: Basis) -> Floats:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from punt_gui.core.arrays import Floats, Ints
-from punt_gui.models.fusion.projection import group_means
+from punt_gui.scorers.vectors import group_means
 
 CENTRES = 256
 ROUNDS = 8

@@ -20,11 +20,16 @@ def best_columns(scores: Floats, higher_is_better: bool, keep: int | None, class
     costs = -scores if higher_is_better else scores
     keep = len(costs) if keep is None else keep
     sample, reach = costs[::SAMPLING], keep // SAMPLING + 1
+    best = np.empty(0, dtype=np.intp)
     while True:
         # The sample gives a bound that leaves few scores to sort. NaN is sorted last, and is within no bound.
         reach *= 2
         bound = np.partition(sample, reach)[reach] if reach < len(sample) else np.nan
         near = np.flatnonzero(costs <= (np.inf if np.isnan(bound) else bound))
+        if classes is not None and len(best):  # No later hit of a class that has its three need be sorted.
+            has_room = np.bincount(classes[best], minlength=classes.max() + 1) < PER_CLASS
+            near = np.concatenate([best[~has_room[classes[best]]], near[has_room[classes[near]]]])
+            near.sort()
         best = near[np.argsort(costs[near], kind="stable")]
         if classes is not None:
             best = best[_first_of_each_class(classes[best])]
