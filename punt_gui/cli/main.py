@@ -1,6 +1,8 @@
 """Finds the subcommand, runs it, and turns refusals into messages."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -60,7 +62,16 @@ class _Parser(argparse.ArgumentParser):
             self.register("action", action, _StoreOnce)
 
 
+def _spare_the_collector() -> None:
+    """Searching PyTorch's and Numba's objects for cycles, as they load and at the exit, is a fifth of a short run."""
+    young, middle, old = gc.get_threshold()
+    gc.set_threshold(young, middle, 20 * old)
+    atexit.register(gc.freeze)
+
+
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:  # The process is this command's own.
+        _spare_the_collector()
     spell_out_unprintable()
     words = list(sys.argv[1:] if argv is None else argv)
     parser = _Parser(prog="punt", description="Trade coverage for accuracy in protein classification.")

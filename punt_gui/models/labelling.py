@@ -106,7 +106,7 @@ def domains_by_row(domains: Domains, found: LabelSet, path: Path, note: Note) ->
 
 
 def _hits_among(domains: Domains, scorer: Scorer, runner: Runner) -> Scores:
-    """All against all. The build then finds these scores in the cache."""
+    """All against all, or against a shortlist. The build then finds any cached scores."""
     ready, higher = scorer.prepare(domains, domains, runner), scorer.higher_is_better
     rows = np.arange(len(domains))
     if is_shortlisted(scorer, ready):

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields, replace
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -154,4 +155,4 @@ def _parts(name: str, arrays: ModelArrays, count: int) -> list[np.ndarray]:
         return []
     joined, starts = arrays[name], arrays[f"{name}_starts"]
     _require(starts.shape == (count + 1,) and starts[-1] == len(joined), f"its {name} do not fit its rows")
-    return np.split(joined, starts[1:-1])
+    return [joined[start:stop] for start, stop in pairwise(starts.tolist())]

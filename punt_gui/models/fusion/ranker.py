@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import Bounds, minimize
 from scipy.special import logsumexp
 
 from punt_gui.core.arrays import Bools, Floats
@@ -43,6 +42,8 @@ def fit_ranker(
     The ranker's logits are added to `start`, which is −∞ for an empty place. `weights` are by query.
     The first `rising` features enter only linearly, and never lower a logit as they grow.
     """
+    from scipy.optimize import Bounds, minimize  # Slow to load, and classifying does not need it.
+
     filled = np.isfinite(start)
     query, place = np.nonzero(filled)
     rows, n_features = features[filled].astype(np.float32), features.shape[2]
