@@ -71,7 +71,8 @@ def test_a_build_with_a_read_only_install_and_no_home(tmp_path, monkeypatch):
     monkeypatch.delenv("PUNT_HOME")
     fasta = write_fasta(tmp_path / "in.fa", proteins())
     homes = dict.fromkeys(("HOME", "XDG_CACHE_HOME", "XDG_DATA_HOME", "NUMBA_CACHE_DIR"), str(fasta / "home"))
-    read_only = "import numba.core.caching as c; c.InTreeCacheLocator.from_function = lambda *_: None; "
+    in_tree = "getattr(c, 'InTreeCacheLocator', None) or c._InTreeCacheLocator"  # Numba 0.61 has the second name.
+    read_only = f"import numba.core.caching as c; ({in_tree}).from_function = lambda *_: None; "
     words = "build", "--sequences", fasta, "--nn", "lzw", "--svm", "none", "-o", tmp_path / "s.punt"
     assert b"Wrote" in run(*words, before=read_only, TMPDIR=str(tmp_path), **homes).stdout
     assert b"answered" in run("evaluate", tmp_path / "s.punt", **homes).stdout
