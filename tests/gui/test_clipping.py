@@ -35,6 +35,7 @@ def test_every_page_of_every_view(drive, study, size):
 
 
 @SIZES
+@pytest.mark.slow
 def test_explore_in_each_of_its_states(drive, size):
     app = drive("sequence-best")
     app.explore.sidebar.more.button.click()
@@ -53,6 +54,7 @@ def test_explore_in_each_of_its_states(drive, size):
 
 
 @SIZES
+@pytest.mark.slow
 def test_three_stages_with_a_users_names(drive, named, size):
     app = drive(named)
     assert [text for page in app.pages() for text in clipped(app, size, page)] == []

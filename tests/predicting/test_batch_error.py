@@ -77,6 +77,7 @@ def test_a_policy_with_no_target_keeps_its_cutoffs_and_still_gets_the_estimate(w
     assert answers.estimated_error > 0.1
 
 
+@pytest.mark.slow
 def test_one_domain_is_estimated_at_the_novel_share_that_the_labels_suggest(world, policy):
     assert good_turing_share(world.labels) == pytest.approx(100 / 2501)
     wary = replace(policy, calibration=replace(policy.calibration, expected_novel_share=0.5))

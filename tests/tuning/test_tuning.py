@@ -33,6 +33,7 @@ def test_a_candidates_counts_are_its_settings_evaluation(small):
         assert (answered[at], wrong[at]) == (outcome.answered, outcome.wrong)
 
 
+@pytest.mark.slow
 def test_promises_hold_on_new_families():
     average, confident = np.array([true_figures(seed) for seed in range(12)]).transpose(1, 2, 0)
     assert 0.035 < average[1].mean() < 0.056
