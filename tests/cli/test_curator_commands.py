@@ -4,6 +4,7 @@ import subprocess
 import sys
 from html import unescape
 
+import numpy as np
 import pytest
 
 import punt_gui
@@ -109,6 +110,41 @@ def test_no_policy_is_written_when_nothing_qualifies(job, punt):
     status, _, said = punt("tune", "small.punt", "--target-error", 0.01, "--confidence", 0.9, "-o", "none.json")
     assert (status, (job / "none.json").exists()) == (1, False)
     assert "lowest target that qualifies" in said
+
+
+def test_a_target_that_no_cutoffs_meet_is_still_held_on_each_batch(punt, tmp_path, monkeypatch):
+    """The test families overlap other classes too much for 2%. Near copies of references do not."""
+    monkeypatch.chdir(tmp_path)
+    random = np.random.default_rng(0)
+    centres = np.repeat(random.normal(size=(60, 12)), 8, axis=0) + random.normal(size=(480, 12)) * 0.9
+    family = np.repeat(np.arange(480), 4)
+    points, classes, is_known = centres[family] + random.normal(size=(1920, 12)) * 0.3, family // 8, family % 8 < 4
+    known = np.flatnonzero(is_known)
+
+    def write_hits(name, prefix, rows, noise=0.0):
+        lines = ["query\ttarget\tbits"]
+        for row in rows:
+            bits = 200 / (1 + np.linalg.norm(points[known] - points[row] + noise * random.normal(size=12), axis=1))
+            lines += [f"{prefix}{row}\td{known[at]}\t{bits[at]:.3f}" for at in np.argsort(-bits)[:30]]
+        (tmp_path / name).write_text("\n".join(lines))
+
+    write_hits("hits.tsv", "d", known)
+    write_hits("remote.tsv", "q", np.flatnonzero(~is_known))
+    write_hits("close.tsv", "q", known, noise=0.3)
+    labels = (f"d{row}\tc{classes[row]}\tf{family[row]}\n" for row in known)
+    (tmp_path / "labels.tsv").write_text("id\tclass\tfamily\n" + "".join(labels))
+    punt("import", "--labels", "labels.tsv", "--nn", "hits.tsv", "-o", "s.punt")
+    status, _, said = punt("tune", "s.punt", "--target-error", 0.02, "-o", "p.json")
+    assert (status, punt_gui.load_policy("p.json").target_error) == (1, 0.02)
+    assert "No setting qualifies" in said
+    for name, fewest in (("remote.tsv", 0), ("close.tsv", 500)):
+        punt("apply", "p.json", "--nn", name, "-o", "answers.tsv")
+        given = [row for row in read_rows(tmp_path / "answers.tsv") if row["predicted"]]
+        assert len(given) >= fewest
+        assert sum(row["predicted"] != f"c{classes[int(row['id'][1:])]}" for row in given) <= 0.02 * len(given) + 1
+    before = (tmp_path / "p.json").read_bytes()
+    assert punt("tune", "s.punt", "--target-error", 0.01, "-o", "p.json")[0] == 1
+    assert (tmp_path / "p.json").read_bytes() == before
 
 
 def test_compare_lists_each_difference(job, punt):
