@@ -43,7 +43,7 @@ def commands(text):
 
 def has_inputs(words):
     outputs = {word for flag, word in pairwise(words) if flag in ("-o", "--cutoffs", "--predictions")}
-    files = [word for word in words if re.fullmatch(r"\S*[a-z]\w*\.[a-z][\w.]*|\w+/", word) and word not in outputs]
+    files = [word for word in words if re.fullmatch(r"\S*\w\.[a-z][\w.]*|\w+/", word) and word not in outputs]
     return all(Path(name).exists() for name in files) and "--scheduler" not in words and words[0] != "fetch"
 
 
