@@ -15,6 +15,7 @@ from pathlib import Path
 import numpy as np
 
 import punt_gui
+from benchmarks.cascade import TARGET, tuned_policy
 from benchmarks.harness import DATA, Row
 from benchmarks.replay import Pool
 from punt_gui.core.arrays import Bools, Ints, Strings, lookup
@@ -23,13 +24,12 @@ from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.labels.reader import read_labels
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL
 from punt_gui.study.labels import TEST, Labels
-from punt_gui.study.policy import Policy
 from punt_gui.study.split import make_split
 from punt_gui.tuning.calibrating import evenly_by
 from punt_gui.tuning.search import Unreachable
 
 DOMAINS = DATA / "astral40-2.08.fa.gz"
-SPLITS, BATCHES, SIZE, TARGET = 5, 40, 300, 0.05
+SPLITS, BATCHES, SIZE = 5, 40, 300
 NOVEL_CLASSES = 0.15
 NOVEL_SHARES = (0, 0.1, 0.3, 0.6, 0.9)
 TAGS = [
@@ -76,11 +76,6 @@ def write_fasta(path: Path, sequences: dict[str, str]) -> Path:
 
 Method = Callable[[Division, Path, str], Callable[[Path], Pool]]
 """Makes and tunes a study with some ESM-2 model, and gives a function that scores a FASTA file with it."""
-
-
-def tuned_policy(study: punt_gui.Study) -> Policy:
-    tuning = punt_gui.tune(study, punt_gui.Goal(TARGET))
-    return punt_gui.make_policy(study, tuning.settings, tuning.to_json())
 
 
 def score_files(scorer: str) -> Method:

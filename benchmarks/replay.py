@@ -1,6 +1,7 @@
 """Many batches drawn from one pool of queries, answered as `punt apply` would with each query scored only once."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 import punt_gui
 from punt_gui.core.arrays import Bools, Ints, strings
 from punt_gui.core.progress import ignore, silent
-from punt_gui.predicting.apply_to_domains import NewDomains, higher_floor
+from punt_gui.predicting.apply_to_domains import NewDomains, send_on_withheld
 from punt_gui.predicting.estimating import with_estimate
 from punt_gui.predicting.lazy_cascade import LazyCascade
 from punt_gui.predicting.predictions import Predictions
@@ -64,9 +65,6 @@ class Pool:
     def _through_the_rounds(self, cascade: LazyCascade, screened: Predictions) -> Predictions:
         found = {part: getattr(screened, part) for part in ("refusals", "copies", "with_close_relative")}
         is_open: Bools = ~np.isin(np.arange(len(screened.ids)), [*screened.refusals, *screened.copies])
-        floor: float | None = LOWEST_FLOOR
-        while floor is not None:
-            cascade.advance(floor, is_open)
-            batch = replace(cascade.predictions(), **found)
-            floor = higher_floor(batch, cascade._policy)
-        return batch
+        apply_screen = partial(replace, **found)
+        cascade.advance(LOWEST_FLOOR, is_open)
+        return apply_screen(send_on_withheld(cascade, cascade._policy, apply_screen, is_open))

@@ -86,10 +86,6 @@ def _live(x: float | None, y: float | None, settings: Settings) -> Series:
     return Series("this setting", point[0], point[1], INK, "marker", extra=extra, live=True)
 
 
-def method_curves(surface: RiskCoverageSurface, measure: str = "error") -> list[Series]:
-    return [_method(curve, measure, tuple(surface.curves)) for curve in surface.curves.values()]
-
-
 def pinned_curve(surface: RiskCoverageSurface, settings: Settings, study: str = "") -> Series:
     """A method's curve under a name that tells it from the live ones."""
     series = _method(surface.curve(settings.direction), "error", tuple(surface.curves))

@@ -1,13 +1,13 @@
 """Putting new sequences, structures or embeddings to a policy, against every labelled domain of its study."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from punt_gui.compute.runner import Runner
-from punt_gui.core.arrays import Ints, Strings, strings
+from punt_gui.core.arrays import Bools, Ints, Strings, strings
 from punt_gui.core.progress import Note, Progress
 from punt_gui.formats.embeddings import EmbeddingsLike, IdsLike
 from punt_gui.models.from_embeddings import read_new_embeddings
@@ -112,9 +112,7 @@ def classify_domains(
     predictions = cascade.predictions()
     if beyond_cutoffs:
         screening.check_lengths(predictions)
-    while beyond_cutoffs and (floor := higher_floor(screening.applied_to(predictions), policy)) is not None:
-        cascade.advance(floor, screening.is_open(len(ids)))
-        predictions = cascade.predictions()
+        predictions = send_on_withheld(cascade, policy, screening.applied_to, screening.is_open(len(ids)))
     predictions = screening.applied_to(predictions).with_support(keeper)
     _align_best_hits(predictions, by_row, scorer, progress)
     return replace(predictions, domains={ids[row]: domain for row, domain in by_row.items()})
@@ -135,7 +133,18 @@ def _near_copy_error(policy: Policy, scorer: StudyScorer) -> float | None:
     return error if error is not None and error <= NEAR_COPY_ALLOWANCE * (policy.target_error or 0) else None
 
 
-def higher_floor(predictions: Predictions, policy: Policy) -> float | None:
+def send_on_withheld(
+    cascade: LazyCascade, policy: Policy, screened: Callable[[Predictions], Predictions], is_open: Bools
+) -> Predictions:
+    """Asks later stages about the early answers that the batch's target would withhold, until there are none."""
+    predictions = cascade.predictions()
+    while (floor := _higher_floor(screened(predictions), policy)) is not None:
+        cascade.advance(floor, is_open)
+        predictions = cascade.predictions()
+    return predictions
+
+
+def _higher_floor(predictions: Predictions, policy: Policy) -> float | None:
     """If the batch's target would withhold answers that not every stage has seen, the floor that sends them on."""
     if not policy.calibration or not policy.calibration.exits:
         return None
