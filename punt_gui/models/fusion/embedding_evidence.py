@@ -39,7 +39,7 @@ class EvidenceSources:
         """With the evidence on the study's `rows`, from each of which its own family is hidden."""
         fitted = (Projector.fit(model.pooled(rows), catalogue, folds, model.runner.progress) for model in models)
         projectors, found = zip(*fitted, strict=True)
-        aligner, aligned = Aligner.fit(models[0], catalogue, rows, _hit_lists(nn, found), seed)
+        aligner, aligned = Aligner.fit(models[0], catalogue, rows, projectors[0].rows, _hit_lists(nn, found), seed)
         return cls(models, projectors, aligner), _named(found, aligned)
 
     def arrays(self) -> Arrays:

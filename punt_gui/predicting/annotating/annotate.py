@@ -9,6 +9,7 @@ import numpy as np
 
 from punt_gui.compute.cache import key_of
 from punt_gui.compute.cache import pack as packed
+from punt_gui.compute.in_threads import compute_in_threads
 from punt_gui.compute.runner import Block, Runner
 from punt_gui.core.arrays import Arrays, Floats
 from punt_gui.core.logistic import sigmoid
@@ -18,7 +19,6 @@ from punt_gui.formats.labels.class_names import with_names
 from punt_gui.predicting.annotating.annotations import DEFAULT_TARGET, Annotations, check_target
 from punt_gui.predicting.annotating.annotator import Annotator, ProteinDomains, check_language_model
 from punt_gui.predicting.annotating.domains import AnnotatedProtein, FoundDomain, Segment
-from punt_gui.predicting.annotating.in_threads import compute_in_threads
 from punt_gui.predicting.annotating.proteins import ProteinSource, QueryProtein, read_proteins
 from punt_gui.predicting.annotating.spaces import residue_vectors
 from punt_gui.scorers.domain import Domain

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
+from punt_gui.compute.in_threads import each_in_threads
 from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Bools, Floats, Ints, lookup
 from punt_gui.core.errors import PuntError
@@ -13,7 +14,6 @@ from punt_gui.models.junk import junk_sequences
 from punt_gui.models.junk_probe import fit_probe
 from punt_gui.predicting.annotating.codebook import Codebook
 from punt_gui.predicting.annotating.cuts import Cuts
-from punt_gui.predicting.annotating.in_threads import each_in_threads
 from punt_gui.predicting.annotating.joined_chains import JoinedChain, join_chains, sibling_groups
 from punt_gui.predicting.annotating.library import Encoder, Library, StoredVectors
 from punt_gui.predicting.annotating.spaces import PooledSpace, fit_residue_space, residue_vectors

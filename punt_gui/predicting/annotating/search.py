@@ -10,7 +10,6 @@ from punt_gui.predicting.annotating.cuts import CLASH, Cuts, best_apart
 from punt_gui.predicting.annotating.domains import Segment, segments_of
 from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.tracing import SHORTEST_INSERTION, Traces, trace_all
-from punt_gui.scorers.embedding.alignment import POWER
 
 WINDOWS = 11, 18, 28, 45, 70, 110  # In residue vectors.
 STEPS_TO_A_WINDOW = 3
@@ -18,6 +17,7 @@ NAMED_BY_WINDOW, NAMED_BY_SITE = 4, 24
 MOST_OF_A_CLASS = 4  # Among the references that a stretch names.
 VECTORS_TO_A_SITE = 20
 SPLIT_DISCOUNT = 0.88  # So that a weak piece far away does not win a hit over its own main part.
+POWER = 0.2  # Of the product of the two lengths, which a score is divided by.
 SHORTEST_LEFTOVER = 8  # Vectors.
 
 

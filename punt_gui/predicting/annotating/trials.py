@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from punt_gui.compute.in_threads import each_in_threads
 from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Bools, Floats, Ints
 from punt_gui.core.errors import PuntError
@@ -12,7 +13,6 @@ from punt_gui.core.mixture import Population, share_above
 from punt_gui.models.fusion.ranker import Ranker, fit_ranker
 from punt_gui.predicting.annotating.candidates import DomainCandidates, find_candidates
 from punt_gui.predicting.annotating.choosing import DomainJudge, chosen_among
-from punt_gui.predicting.annotating.in_threads import each_in_threads
 from punt_gui.predicting.annotating.joined_chains import JoinedChain
 from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch

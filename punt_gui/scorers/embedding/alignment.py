@@ -8,7 +8,6 @@ from punt_gui.core.arrays import Arrays, Floats, offsets
 LEVELS = 127  # Vectors are whole numbers of this length, so that their products are exact.
 LONGEST = 2000  # Vectors of a domain that are aligned.
 SHIFT, OPEN, EXTEND = COSTS = 0.05, 0.15, 0.03  # Off each cosine; for a gap's first step, and for each further one.
-POWER = 0.2  # Of the product of the two lengths, which a score is divided by.
 
 
 def quantised(vectors: Floats) -> np.ndarray:
@@ -51,13 +50,13 @@ def best_path(cosines: np.ndarray) -> float:
     return best.max()
 
 
-def align_each(queries: list[np.ndarray], targets: list[list[np.ndarray]]) -> Arrays:
-    """Every query's "scores" against its own targets, end to end."""
+def align_each(queries: list[np.ndarray], targets: list[list[np.ndarray]], power: float) -> Arrays:
+    """Every query's "scores" against its own targets, end to end, over this `power` of the lengths' product."""
     scores = []
     for query, some in zip(queries, targets, strict=True):
         if some:
             cosines = np.concatenate(some, dtype=np.float32) @ query.T.astype(np.float32)
             cosines /= LEVELS**2
             pairs = np.split(cosines, offsets(np.array([len(target) for target in some]))[1:-1])
-            scores += [best_path(pair) / pair.size**POWER for pair in pairs]
+            scores += [best_path(pair) / pair.size**power for pair in pairs]
     return {"scores": np.array(scores, dtype=np.float32)}

@@ -5,7 +5,8 @@ from hypothesis import strategies as st
 
 from punt_gui.predicting.annotating.codebook import Codebook
 from punt_gui.predicting.annotating.cuts import Cuts
-from punt_gui.predicting.annotating.tracing import EXTEND, JUMP, OPEN, SHIFT, aligned_pairs, trace_all
+from punt_gui.predicting.annotating.tracing import trace_all
+from punt_gui.scorers.embedding.pairing import EXTEND, JUMP, OPEN, SHIFT, aligned_pairs
 from punt_gui.scorers.vectors import unit
 
 
