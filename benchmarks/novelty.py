@@ -19,13 +19,12 @@ from benchmarks.cascade import TARGET, tuned_policy
 from benchmarks.harness import DATA, Row
 from benchmarks.replay import Pool
 from punt_gui.core.arrays import Bools, Ints, Strings, lookup
-from punt_gui.core.resampling import deal
+from punt_gui.core.resampling import deal, evenly_by
 from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.labels.reader import read_labels
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL
 from punt_gui.study.labels import TEST, Labels
 from punt_gui.study.split import make_split
-from punt_gui.tuning.calibrating import evenly_by
 from punt_gui.tuning.search import Unreachable
 
 DOMAINS = DATA / "astral40-2.08.fa.gz"

@@ -51,6 +51,10 @@ _FIELDS: dict[str, tuple[Callable[[str], Any], str]] = {
     "beta": (float, "the LRA's β, from 0 (the default) to 1"),
     "beta_family": (str, "default: power"),
     "neighbours": (int, "how many of a class's best hits make its score (default: 1)"),
+    "fold_cutoff": (
+        float,
+        "with no class, answer the fold if it is likelier than this (default: 0.9; 1 is never)",
+    ),
 }
 
 

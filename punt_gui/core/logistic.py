@@ -11,6 +11,12 @@ def sigmoid(log_odds: Floats) -> Floats:
     return (1 + np.tanh(log_odds / 2)) / 2
 
 
+def logit(probability: float) -> float:
+    """Infinite at 0 and 1."""
+    with np.errstate(divide="ignore"):
+        return float(np.log(probability) - np.log1p(-probability))
+
+
 def fit_logistic(features: Floats, outcomes: Bools, weights: Floats, penalty: float = 1.0) -> Floats:
     """The intercept, then a coefficient for each feature, by Newton's method under a ridge penalty."""
     design = np.column_stack([np.ones(len(features)), features])

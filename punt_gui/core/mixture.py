@@ -58,14 +58,30 @@ def step_of(log_odds: Floats) -> np.ndarray:
     return (np.searchsorted(GRID, log_odds, side="right") - 1).clip(min=0)
 
 
+def _cells(
+    populations: Sequence[Population], log_odds: Floats, accepted: Bools, ceiling: float
+) -> tuple[Floats, np.ndarray]:
+    """Each population's share in each cell, and each query's cell."""
+    top = int(step_of(np.array(ceiling)))
+    cells = np.array([population.cells(top) for population in populations])
+    return cells, np.minimum(step_of(log_odds), top) + (top + 1) * accepted
+
+
+def novelty(
+    populations: Sequence[Population], shares: Floats, log_odds: Floats, accepted: Bools, ceiling: float
+) -> Floats:
+    """Each query's probability of being from a novel population."""
+    cells, cell_of = _cells(populations, log_odds, accepted, ceiling)
+    return ((shares * [population.novel for population in populations]) @ cells / (shares @ cells))[cell_of]
+
+
 def fit_shares(populations: Sequence[Population], log_odds: Floats, accepted: Bools, ceiling: float) -> Floats:
     """The likeliest share of each population among these queries, by expectation maximisation.
 
     Log-odds above `ceiling` count alike, since a batch may hold closer relatives than any population does.
     """
-    top = int(step_of(np.array(ceiling)))
-    counts = np.bincount(np.minimum(step_of(log_odds), top) + (top + 1) * accepted, minlength=2 * (top + 1))
-    cells = np.array([population.cells(top) for population in populations])
+    cells, cell_of = _cells(populations, log_odds, accepted, ceiling)
+    counts = np.bincount(cell_of, minlength=cells.shape[1])
     shares = np.full(len(populations), 1 / len(populations))
     for _ in range(_STEPS):
         shares *= cells @ (counts / (shares @ cells))

@@ -84,3 +84,9 @@ def error_p_value(answered: np.ndarray, wrong: np.ndarray, target: float) -> flo
     if spread > 0:
         size = min(size, error * (1 - error) / spread)
     return float(betainc(size * (1 - error), size * error + 1, 1 - target))
+
+
+def evenly_by(groups: np.ndarray) -> Floats:
+    """Weights by which every group counts as one row."""
+    _, group, sizes = np.unique(groups, return_inverse=True, return_counts=True)
+    return 1 / sizes[group]

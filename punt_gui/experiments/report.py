@@ -169,6 +169,10 @@ def _figures(view: Inspection) -> Table:
         ),
         ("Balanced error", percent(outcome.balanced_error)),
     ]
+    if (fold_only := outcome.fold_only >= 0).any():
+        answered, wrong = decisions.answered | fold_only, decisions.wrong | outcome.wrong_fold
+        rows.append(("Coverage with folds", str(Estimate.of(draws, answered))))
+        rows.append(("Error with folds", str(Estimate.of(draws, wrong, answered))))
     return Table(
         "On all test rows, which flatter a setting that was chosen on them", ("measure", "value (95% interval)"), rows
     )

@@ -32,13 +32,17 @@ def headline(outcome: Outcome) -> str:
     return " · ".join([text, *([] if seconds is None else [time_phrase(seconds)]), *shares])
 
 
+def _by_level(outcome: Outcome) -> str:
+    levels = " + ".join(f"{percent(share)} {level}" for level, share in outcome.coverage_by_level.items())
+    return f"By level: {levels}, with {percent(outcome.overall_error)} of all answers wrong."
+
+
 def details(outcome: Outcome, settings: Settings) -> str:
     parts = [
         f"{outcome.answered:,} of {outcome.n_test:,} test domains get a class, {outcome.wrong:,} of them a wrong one."
     ]
-    placed, misplaced = outcome.fold_answers()
-    if placed:
-        parts.append(f"Placed in a fold only: {placed:,} more ({misplaced:,} wrongly).")
+    if outcome.fold_answers()[0]:
+        parts.append(_by_level(outcome))
     if settings.overrides:
         parts.append(f"Class overrides: {len(settings.overrides):,}.")
     if outcome.truth.n_corrected:

@@ -207,5 +207,5 @@ class RiskCoverageSurface:
 
 @lru_cache(8)  # A slider's step asks several times.
 def without_rho(settings: Settings) -> Settings:
-    """With the default stages and ρ, so that only what shapes a surface is left to differ."""
-    return replace(settings, stages=Settings().stages, rho=())
+    """With fixed stages, ρ and fold cutoff, so that only what shapes a surface is left to differ."""
+    return replace(settings, stages=Settings().stages, rho=(), fold_cutoff=1.0)

@@ -29,7 +29,7 @@ def domain_listing(view: Inspection, selection: Selection) -> Listing:
         return np.where(decisions.stage[rows] < 0, -1, of_stage(rows, "predicted"))
 
     def answers(rows: Ints) -> Strings:
-        folds, fold = truth.groups["fold"][0], outcome.sure_fold[rows]
+        folds, fold = truth.groups["fold"][0], outcome.fold_only[rows]
         pairs = zip(predicted(rows).tolist(), fold.tolist(), strict=True)
         return strings(truth.names[c] if c >= 0 else f"({folds[f]})" if f >= 0 else "" for c, f in pairs)
 

@@ -132,6 +132,9 @@ def _decision_in_words(view: Inspection, settings: Settings, asked: list[Thresho
         clauses.append(verdict(thresholded.name, thresholded.confidence, name, confidence, cutoff))
         flips.append(_flip(scorer_tag(thresholded.name), rho_name(place), critical))
     end = "" if view.outcome.decisions.answered[index] else ", so it stays unanswered"
+    if (fold := view.outcome.fold_only[index]) >= 0:
+        truth = view.outcome.truth
+        end = f", so it gets only the {truth.tree.fold_level} {truth.tree.label(truth.groups['fold'][0][fold])}"
     return f"{as_sentence('; '.join(clauses) + end)} {'; '.join(flips)}."
 
 

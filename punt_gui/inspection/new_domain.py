@@ -34,7 +34,8 @@ def explain_new(
     if not np.isnan(probability := predictions.probabilities[row]) and row not in predictions.copies:
         sentence += f" In this batch, {best[0]} is {percent(probability)} likely to be right."
     if answer.fold_only:
-        sentence += f" The scorers agree on its fold, {predictions.tree.label(answer.fold_only)}."
+        chance = "" if np.isnan(answer.probability) else f", which is {percent(answer.probability)} likely to be right"
+        sentence += f" Its {answer.level} is {predictions.tree.label(answer.fold_only)}{chance}."
     contributions, domain = predictions.contributions, predictions.domains.get(answer.id)
     by_class = contributions.of_row(row) if contributions else {}
     return Case(

@@ -111,6 +111,9 @@ class Review:
                 "Decision", lambda rows: DECISIONS[self.decisions[rows]], key=self.decisions.take, widest="relabelled"
             ),
         ]
+        if queue == "unanswered" and predictions.gets_fold.any():
+            safe = "The fold that Punt answers, since no class is safe"
+            columns.insert(3, class_column("Fold only", predictions.tree, predictions.fold_only.take, safe))
         return Listing([each for each in columns if predictions.estimate or each.title != "Sure"], rows)
 
     def rows(self, queue: str, text: str = "") -> Ints:

@@ -7,7 +7,8 @@ from punt_gui.plotting.table import percent
 
 FIGURES = {
     "answered": "The domains that Punt has given a class.",
-    "estimated error": "The share of Punt's answers that is expected to be wrong.",
+    "fold only": "The domains that have no safe class, and that Punt has given a fold.",
+    "estimated error": "The share of Punt's answers, classes and folds together, that is expected to be wrong.",
     "seem novel": "The share of the domains that is taken to be of classes with no reference.",
     "decided by you": "The domains that you have accepted, relabelled or rejected.",
     "in the release": "Punt's answers, less those that you have rejected, and with the classes that you have given.",
@@ -18,8 +19,10 @@ def batch_figures(review: Review) -> dict[str, str]:
     """Those of `FIGURES` that are known."""
     predictions, estimate = review.batch.predictions, review.batch.predictions.estimate
     figures = {"answered": f"{np.count_nonzero(review.answered):,} of {len(predictions.ids):,}"}
-    if predictions.estimated_error is not None:
-        figures["estimated error"] = percent(predictions.estimated_error)
+    if n_folds := np.count_nonzero(predictions.gets_fold):
+        figures["fold only"] = f"{n_folds:,}"
+    if predictions.overall_error is not None:
+        figures["estimated error"] = percent(predictions.overall_error)
     if estimate and estimate.from_batch:
         figures["seem novel"] = f"{estimate.novel_share:.0%}"
     figures["decided by you"] = f"{np.count_nonzero(review.decisions != UNDECIDED):,}"

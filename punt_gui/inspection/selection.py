@@ -62,10 +62,6 @@ class Inspection:
         """How many rows were fixed, and how many broken."""
         return int(np.count_nonzero(self.change > 0)), int(np.count_nonzero(self.change < 0))
 
-    @cached_property
-    def fold_only(self) -> Ints:
-        return np.where(self.outcome.decisions.answered, -1, self.outcome.sure_fold)
-
     def marked(self) -> Bools:
         return lookup(self.outcome.truth.ids, self.curation.marked) >= 0
 
@@ -143,7 +139,8 @@ RESULTS: dict[str, Filter] = {
     "wrong": ("Mistakes", lambda view: view.outcome.decisions.wrong),
     "unanswered": ("Unanswered", lambda view: ~view.outcome.decisions.answered),
     "right": ("Right", lambda view: view.outcome.decisions.right),
-    "fold": ("Fold only", lambda view: view.fold_only >= 0),
+    "fold": ("Fold only", lambda view: view.outcome.fold_only >= 0),
+    "wrong_fold": ("Wrong fold only", lambda view: view.outcome.wrong_fold),
     "fixed": ("Just fixed", lambda view: view.change > 0),
     "broken": ("Just broken", lambda view: view.change < 0),
     "marked": ("Flagged or noted", Inspection.marked),

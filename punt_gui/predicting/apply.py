@@ -121,6 +121,8 @@ def apply_policy(
         predictions = predictions.with_support(keeper)
         if lists_are_cut:
             calibration = policy.best_hit_calibration
+        else:
+            predictions = predictions.with_folds(policy)
     if calibration is None:
         note(_NO_CALIBRATION)
         return predictions

@@ -111,9 +111,9 @@ def classify_domains(
     cascade.advance(LOWEST_FLOOR, screening.is_open(len(ids)))
     predictions = cascade.predictions()
     if beyond_cutoffs:
-        screening.check_lengths(predictions)
+        screening.check_lengths(predictions.with_folds(policy))
         predictions = send_on_withheld(cascade, policy, screening.applied_to, screening.is_open(len(ids)))
-    predictions = screening.applied_to(predictions).with_support(keeper)
+    predictions = screening.applied_to(predictions).with_support(keeper).with_folds(policy)
     _align_best_hits(predictions, by_row, scorer, progress)
     return replace(predictions, domains={ids[row]: domain for row, domain in by_row.items()})
 

@@ -1,6 +1,6 @@
 """A batch as a file, so that the window can show it again without scoring it again."""
 
-from dataclasses import asdict
+from dataclasses import asdict, fields
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +11,7 @@ from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import silent
 from punt_gui.core.ranking import Top
 from punt_gui.predicting.batch import Batch
+from punt_gui.predicting.fold_answers import FoldAnswers
 from punt_gui.predicting.predictions import Copy, Predictions
 from punt_gui.predicting.support import BestHits
 from punt_gui.scorers.domain import Domain
@@ -54,6 +55,9 @@ def save_batch(batch: Batch, path: Path) -> None:
     if predictions.estimate:
         head["estimate"] = asdict(predictions.estimate)
         members |= {"q_values": head["estimate"].pop("q_values"), "log_odds": predictions.log_odds}
+        members["novelty"] = head["estimate"].pop("novelty")
+    if predictions.folds:
+        members |= {f"folds/{name}": array for name, array in vars(predictions.folds).items()}
     if hits := predictions.hits:
         head["hits"] = {"references": hits.references.tolist(), "classes": hits.classes.tolist(), "units": hits.units}
         members |= {"hits/targets": hits.targets, "hits/scores": hits.scores, "hits/ranges": hits.ranges}
@@ -81,14 +85,17 @@ def read_batch(path: Path) -> Batch:
 def _predictions(archive: ArchiveReader, head: dict[str, Any]) -> Predictions:
     rules = tuple(map(read_rule, JsonValue(head["rules"], "rules").items()))
     tops = (Top(*(archive.array(f"tops/{place}/{name}") for name in Top._fields)) for place in range(len(rules)))
-    is_estimated = "estimate" in head
+    estimate = None
+    if is_estimated := "estimate" in head:
+        estimate = BatchEstimate(archive.array("q_values"), **head["estimate"], novelty=archive.array("novelty"))
+    folds = (archive.array(f"folds/{each.name}") for each in fields(FoldAnswers))
     return Predictions(
         strings(archive.json("ids")),
         strings(head["names"]),
         rules,
         tuple(tops),
         ClassTree.from_json(JsonValue(head["tree"], "tree")),
-        estimate=BatchEstimate(archive.array("q_values"), **head["estimate"]) if is_estimated else None,
+        estimate=estimate,
         q_limit=head["q_limit"],
         refusals=dict(head["refusals"]),
         copies={row: Copy(*copy) for row, copy in head["copies"]},
@@ -97,6 +104,7 @@ def _predictions(archive: ArchiveReader, head: dict[str, Any]) -> Predictions:
         contributions=read_contributions(archive, "fused", head),
         domains=_domains(archive),
         asked=archive.array("asked") if "asked.npy" in archive else None,
+        folds=FoldAnswers(*folds) if "folds/passing.npy" in archive else None,
     )
 
 

@@ -33,14 +33,15 @@ class BatchScreening:
         return np.isin(np.arange(n_rows), list(self._queries.keys() - self._copies.keys() - self._refusals.keys()))
 
     def check_lengths(self, predictions: Predictions) -> None:
-        offers = predictions.offers
+        offers, folds = predictions.offers, predictions.folds
+        is_accepted = offers.accepted | (folds.passing >= 0 if folds else False)
         rows = np.flatnonzero(self.is_open(len(predictions.ids)) & (offers.offered >= 0)).tolist()
         for done, row in enumerate(rows):
             self._progress("Checking that each query is one domain", done / len(rows))
             query, name = self._queries[row], predictions.names[offers.offered[row]]
             if relatives := self._screen.close_relatives(query, name):
                 self._with_close_relative.add(row)
-            if reason := self._screen.why_not_whole(query, name, relatives, offers.accepted[row]):
+            if reason := self._screen.why_not_whole(query, name, relatives, is_accepted[row]):
                 self._refusals[row] = reason
 
     def applied_to(self, predictions: Predictions) -> Predictions:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from punt_gui.core.arrays import Floats, lookup
+from punt_gui.core.arrays import Floats
 from punt_gui.core.mixture import GRID
+from punt_gui.predicting.fold_answers import FoldAnswers
 from punt_gui.predicting.predictions import Predictions
-from punt_gui.study.calibration import Calibration
+from punt_gui.study.calibration import Calibration, FoldCalibration, like_junk
 from punt_gui.study.policy import Policy
-from punt_gui.tuning.calibrating import classes_in_fold
 
 
 def with_estimate(predictions: Predictions, policy: Policy, calibration: Calibration, fixed: bool) -> Predictions:
@@ -23,14 +23,28 @@ def with_estimate(predictions: Predictions, policy: Policy, calibration: Calibra
     estimate = calibration.at(predictions.floor).estimate(log_odds, accepted, counted)
     refusals = dict(predictions.refusals)
     if target is not None:
-        like_junk = (estimate.q_values <= target) & calibration.like_junk(log_odds, predictions.likeness)
-        like_junk[[*predictions.with_close_relative, *near_copies]] = False
-        like_junk[offers.stopped_early] = False
-        refusals |= dict.fromkeys(np.flatnonzero(like_junk).tolist(), "it cannot be told from shuffled sequences")
-    return replace(predictions, estimate=estimate, q_limit=target, refusals=refusals, log_odds=log_odds)
+        is_junk = (estimate.q_values <= target) & calibration.like_junk(log_odds, predictions.likeness)
+        is_junk[[*predictions.with_close_relative, *near_copies]] = False
+        is_junk[offers.stopped_early] = False
+        refusals |= dict.fromkeys(np.flatnonzero(is_junk).tolist(), "it cannot be told from shuffled sequences")
+    estimated = replace(predictions, estimate=estimate, q_limit=target, refusals=refusals, log_odds=log_odds)
+    return replace(estimated, folds=_estimated_folds(estimated, calibration.folds))
+
+
+def _estimated_folds(predictions: Predictions, calibration: FoldCalibration | None) -> FoldAnswers | None:
+    """The classes come first, and the folds have the room that those leave under the target."""
+    folds, estimate, class_log_odds = predictions.folds, predictions.estimate, predictions.log_odds
+    if calibration is None or folds is None or estimate is None or class_log_odds is None:
+        return None
+    if predictions.q_limit is not None:
+        folds = folds.without(like_junk(calibration, folds.log_odds, predictions.likeness))
+    rows = np.flatnonzero(predictions.lacks_class & (folds.passing >= 0))
+    probabilities = calibration.probabilities(folds.log_odds[rows], class_log_odds[rows], estimate.novelty[rows])
+    n_classes = int(np.count_nonzero(predictions.stage >= 0))
+    return folds.estimated(rows, probabilities, n_classes, n_classes * (predictions.estimated_error or 0))
 
 
 def log_odds_of(predictions: Predictions, policy: Policy, calibration: Calibration) -> Floats:
     """Of each offered class being right."""
-    offers, has_reference = predictions.offers, lookup(predictions.names, set(policy.references.values())) >= 0
-    return calibration.log_odds(offers, classes_in_fold(policy.tree, predictions.names, has_reference, offers.offered))
+    offers = predictions.offers
+    return calibration.log_odds(offers, policy.fold_index(predictions.names).crowding(offers.offered))

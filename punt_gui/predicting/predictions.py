@@ -14,12 +14,14 @@ from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import STATE_NAMES, Decisions, Stage, answering_stage
 from punt_gui.core.ranking import Top
 from punt_gui.plotting.table import Table, number, percent
+from punt_gui.predicting.fold_answers import FoldAnswers
 from punt_gui.predicting.probabilities import batch_probabilities
 from punt_gui.predicting.support import NO_HIT, BestHits, SupportKeeper
 from punt_gui.study.calibration import BatchEstimate
-from punt_gui.study.class_tree import NO_TREE, ClassTree, agreed_fold
+from punt_gui.study.class_tree import NO_TREE, ClassTree
 from punt_gui.study.confidence import Confidence
 from punt_gui.study.costs import Rounds
+from punt_gui.study.fold_model import FoldIndex
 from punt_gui.study.offers import Offers
 from punt_gui.study.outcome import Outcome, Truth
 from punt_gui.study.policy import Policy, Rule
@@ -66,6 +68,8 @@ class Answer(NamedTuple):
     aligned_from: int | None
     aligned_to: int | None
     probability: float
+    answer: str
+    level: str
 
 
 def verdict(scorer_name: str, rule: Confidence, name: str | None, confidence: float, cutoff: float) -> str:
@@ -91,7 +95,11 @@ class Predictions:
     ----------
     ids : array of str
     estimated_error : float or None
-        The share of the answers that is expected to be wrong.
+        The share of the class answers that is expected to be wrong.
+    overall_error : float or None
+        The same of all answers, classes and folds together.
+    fold_only : array of str
+        By row, the fold of a domain that gets no class, or "".
     novel_share : float or None
         The share of the queries that is taken to be of classes with no reference.
     q_values, probabilities : array of float
@@ -125,6 +133,14 @@ class Predictions:
     domains: Mapping[str, "Domain"] = field(default_factory=dict)
     asked: Ints | None = None
     floor: float = np.inf  # The log-odds that an answer needed, to be spared the later stages.
+    folds: FoldAnswers | None = None
+
+    def with_folds(self, policy: Policy, index: FoldIndex | None = None) -> "Predictions":
+        """With the folds that pass the policy's cutoff. `index` is for other references than the policy's."""
+        if policy.fold_model is None:
+            return self
+        offers = policy.fold_model.offers(self.tops, index or policy.fold_index(self.names))
+        return replace(self, folds=FoldAnswers.of(offers.passing(policy.settings.fold_cutoff), offers.log_odds))
 
     def with_support(self, keeper: SupportKeeper) -> "Predictions":
         return replace(self, hits=keeper.hits(self.ids), contributions=keeper.contributions(self.ids, self.names))
@@ -147,6 +163,7 @@ class Predictions:
             domains=self.domains,
             asked=None if self.asked is None else self.asked[rows],
             floor=self.floor,
+            folds=self.folds and self.folds.take(rows),
         )
 
     @cached_property
@@ -210,12 +227,29 @@ class Predictions:
         return self.estimate.novel_share if self.estimate else None
 
     @cached_property
-    def folds(self) -> Strings:
-        """The fold of each unanswered domain whose fold is sure, and "" for all others."""
-        folds, fold_of = self.tree.groups(self.names, "fold")
-        sure = np.where(self.stage < 0, agreed_fold(self.tops, fold_of), -1)
-        sure[list(self.refusals)] = -1
-        return np.append(folds, "")[sure]
+    def lacks_class(self) -> Bools:
+        """The rows that are taken for a domain, and get no class."""
+        lacks_class = self.stage < 0
+        lacks_class[list(self.refusals)] = False
+        return lacks_class
+
+    @cached_property
+    def gets_fold(self) -> Bools:
+        if self.folds is None:
+            return np.zeros(len(self.ids), dtype=bool)
+        is_withheld = self.folds.q_values > (np.inf if self.q_limit is None else self.q_limit)
+        return self.lacks_class & (self.folds.passing >= 0) & ~is_withheld
+
+    @cached_property
+    def fold_only(self) -> Strings:
+        folds = np.append(self.tree.groups(self.names, "fold")[0], "")
+        return folds[np.where(self.gets_fold, self.folds.passing if self.folds else -1, -1)]
+
+    @property
+    def overall_error(self) -> float | None:
+        if self.folds is None or not self.estimate or not self.gets_fold.any():
+            return self.estimated_error
+        return float(self.folds.q_values[self.gets_fold].max())
 
     def rows(self) -> Iterator[Answer]:
         for start in range(0, len(self.ids), _BLOCK):
@@ -227,7 +261,8 @@ class Predictions:
     def _rows(self, part: slice) -> Iterator[Answer]:
         names, accepting = np.append(self.names, np.array([None])), answering_stage(self.offers.take(part).accepted_by)
         words = [zip(names[s.predicted[part]], s.confidence[part].tolist(), strict=True) for s in self.stages]
-        columns = (each[part].tolist() for each in (self.ids, self.stage, self.folds, self.q_values))
+        columns = (each[part].tolist() for each in (self.ids, self.stage, self.fold_only, self.q_values))
+        levels = self.tree.levels
         best_hits = self.hits.first_hits(part) if self.hits else repeat(NO_HIT)
         lines = zip(
             *columns, accepting.tolist(), best_hits, self.probabilities[part].round(4).tolist(), *words, strict=False
@@ -240,8 +275,12 @@ class Predictions:
             elif at >= 0:
                 rule, (name, oriented) = self.rules[at], said[at]
                 scorer, confidence, units = rule.scorer, rule.confidence.sign * oriented, rule.confidence.units
+            answer, level, probability = (name, levels["class"], probability) if name else ("", "", np.nan)
+            if fold and self.folds:
+                answer, level, reason = fold, levels["fold"], f"{reason}; only the {levels['fold']} is safe"
+                q_value, probability = float(self.folds.q_values[row]), round(float(self.folds.probabilities[row]), 4)
             decision = domain, name, scorer, confidence, units, fold, reason, q_value
-            yield Answer._make((*decision, self.tree.name(name), *best_hit, probability if name else np.nan))
+            yield Answer._make((*decision, self.tree.name(answer), *best_hit, probability, answer, level))
 
     def _reason(self, row: int, said: list[tuple[str, float]], is_withheld: bool) -> str:
         """`said` has the best class and confidence of each stage that was asked."""
@@ -272,7 +311,7 @@ class Predictions:
         asked = tuple(rule.scorer for rule in self.rules)
         decisions = Decisions(self.stages, [0.0] * len(asked), truth.classes)
         rounds = Rounds.of(study, asked) if study else None
-        return Outcome(asked, truth, decisions, agreed_fold(self.tops, truth.groups["fold"][1]), rounds)
+        return Outcome(asked, truth, decisions, lambda: lookup(self.fold_only, truth.groups["fold"][0]), rounds)
 
     def __str__(self) -> str:
         unanswered, *answered, copies = np.bincount(self.stage + 1, minlength=len(self.rules) + 2)
@@ -282,7 +321,9 @@ class Predictions:
         ]
         if copies:
             by.append(f"{copies:,} as copies or near copies of labelled domains")
-        lines = [f"{len(self.ids):,} domains: {', '.join(by)}, {unanswered:,} unanswered"]
+        if n_folds := np.count_nonzero(self.gets_fold):
+            by.append(f"{n_folds:,} with a {self.tree.fold_level} only")
+        lines = [f"{len(self.ids):,} domains: {', '.join(by)}, {unanswered - n_folds:,} unanswered"]
         if self.offers.stopped_early.any():
             last, reached = scorer_title(self.rules[-1].scorer), (~self.offers.stopped_early).sum()
             lines.append(f"The {last} was needed for {reached:,} of them.")
@@ -293,7 +334,7 @@ class Predictions:
     def _estimate_lines(self) -> Iterator[str]:
         if not self.estimate:
             return
-        error, novel = percent(self.estimated_error), f"{self.estimate.novel_share:.0%}"
+        error, novel = percent(self.overall_error), f"{self.estimate.novel_share:.0%}"
         if self.estimate.from_batch:
             yield f"Estimated error of the answers: {error}. Estimated novel share of the batch: {novel}."
         else:
@@ -320,7 +361,8 @@ def predict_test_rows(study: Study, policy: Policy, progress: Progress = silent)
         tops.append(ranking.top.take(rows))
         if ranking.scale != rule.confidence.scale:
             rule.check_range(tops[-1].scores[:, 0], where, bool(scores.measure and rule.confidence.measure))
-    return Predictions(study.labels.ids[rows], study.classes, policy.rules, tuple(tops), study.tree)
+    predictions = Predictions(study.labels.ids[rows], study.classes, policy.rules, tuple(tops), study.tree)
+    return predictions.with_folds(policy, FoldIndex.of_study(study)) if study.tree.has_folds else predictions
 
 
 def evaluate_policy(study: Study, policy: Policy, corrections: Mapping[str, str] | None = None) -> Outcome:

@@ -6,7 +6,7 @@ import numpy as np
 
 from punt_gui.core.arrays import Bools, Floats
 from punt_gui.core.logistic import sigmoid
-from punt_gui.core.mixture import GRID, Population, batch_q_values, expected_q_values, fit_shares
+from punt_gui.core.mixture import GRID, Population, batch_q_values, expected_q_values, fit_shares, novelty
 from punt_gui.study.offers import Offers, StageFeatures, offer_features
 
 FEWEST_QUERIES = 50  # With a hit, for a batch's own make-up to be trusted.
@@ -22,6 +22,7 @@ class BatchEstimate:
     q_values: Floats
     novel_share: float  # Of queries from classes that no reference has.
     from_batch: bool  # If not, the batch was too small and the share is the one expected from the labels.
+    novelty: Floats  # Each query's probability of being from such a class.
 
     def error_of(self, answered: Bools) -> float:
         """Of the answers up to some q-value. NaN if there are none."""
@@ -38,6 +39,34 @@ class Rung:
     floor: float
     populations: tuple[Population, ...]
     ceiling: float
+
+
+@dataclass(frozen=True)
+class FoldCalibration:
+    """How often an offered fold is right: for domains of known classes, and for those of new ones.
+
+    Each is a logistic model's intercept, and its weights for the log-odds of the fold and of the class.
+    The limits are as in `Calibration`, for the fold's log-odds.
+    """
+
+    known: tuple[float, ...]
+    novel: tuple[float, ...]
+    junk_limit: float | None = None
+    probe_limit: float | None = None
+
+    def probabilities(self, fold_log_odds: Floats, class_log_odds: Floats, novelty: Floats) -> Floats:
+        if_known, if_novel = (
+            sigmoid(intercept + of_fold * fold_log_odds + of_class * class_log_odds)
+            for intercept, of_fold, of_class in (self.known, self.novel)
+        )
+        return (1 - novelty) * if_known + novelty * if_novel
+
+
+def like_junk(limits: "Calibration | FoldCalibration", log_odds: Floats, likeness: Floats | None) -> Bools:
+    """The queries that cannot be told from shuffled sequences."""
+    if limits.probe_limit is not None and likeness is not None:
+        return likeness <= limits.probe_limit
+    return log_odds <= (-np.inf if limits.junk_limit is None else limits.junk_limit)
 
 
 @dataclass(frozen=True)
@@ -59,6 +88,7 @@ class Calibration:
     probe_limit: float | None = None  # Likewise of the junk probe's likeness, where that costs fewer right answers.
     exits: tuple["Calibration", ...] = ()
     rungs: tuple[Rung, ...] = ()  # From `LOWEST_FLOOR` up.
+    folds: FoldCalibration | None = None
 
     def at(self, floor: float) -> "Calibration":
         """For a batch in which early answers with these log-odds or more have stopped."""
@@ -76,10 +106,7 @@ class Calibration:
         return offers.accepted & (log_odds >= floor) & ~self.like_junk(log_odds, likeness)
 
     def like_junk(self, log_odds: Floats, likeness: Floats | None) -> Bools:
-        """The queries that cannot be told from shuffled sequences."""
-        if self.probe_limit is not None and likeness is not None:
-            return likeness <= self.probe_limit
-        return log_odds <= (-np.inf if self.junk_limit is None else self.junk_limit)
+        return like_junk(self, log_odds, likeness)
 
     def log_odds(self, offers: Offers, classes_in_fold: Floats) -> Floats:
         intercept, *coefficients = self.coefficients
@@ -97,21 +124,26 @@ class Calibration:
     def estimate(self, log_odds: Floats, accepted: Bools, counted: Bools) -> BatchEstimate:
         """From the `counted` queries alone, each of which must have a hit."""
         log_odds, accepted = log_odds[counted], accepted[counted]
-        q_values, novel_share = np.full(len(counted), np.nan), self.expected_novel_share
+        (q_values, is_novel), novel_share = np.full((2, len(counted)), np.nan), self.expected_novel_share
         if len(log_odds) >= FEWEST_FOR_ALARM:
             shares = fit_shares(self.populations, log_odds, accepted, self.ceiling)
             if len(log_odds) >= FEWEST_QUERIES:
                 q_values[counted] = batch_q_values(self.populations, shares, log_odds, accepted)
-                return BatchEstimate(q_values, self._novel_share(shares), True)
+                is_novel[counted] = novelty(self.populations, shares, log_odds, accepted, self.ceiling)
+                return BatchEstimate(q_values, self._novel_share(shares), True, is_novel)
             novel_share = max(novel_share, self._novel_share(shares))
         q_values[counted] = np.where(accepted, self.lone_q_values(log_odds, novel_share), np.nan)
-        return BatchEstimate(q_values, novel_share, False)
+        is_novel[counted] = novelty(*self._lone_mixture(novel_share), log_odds, accepted, self.ceiling)
+        return BatchEstimate(q_values, novel_share, False, is_novel)
+
+    def _lone_mixture(self, novel_share: float) -> tuple[tuple[Population, Population], Floats]:
+        pair = self.populations[0], self.populations[-1]
+        shares = np.array([1 - novel_share, novel_share]) * [each.hit_rate for each in pair]
+        return pair, shares / max(shares.sum(), 1e-12)
 
     def lone_q_values(self, log_odds: Floats, novel_share: float) -> Floats:
         """For queries that come one at a time, with that share of them novel and the others like the test rows."""
-        pair = self.populations[0], self.populations[-1]
-        shares = np.array([1 - novel_share, novel_share]) * [each.hit_rate for each in pair]
-        tabulated = expected_q_values(pair, shares / max(shares.sum(), 1e-12), log_odds)
+        tabulated = expected_q_values(*self._lone_mixture(novel_share), log_odds)
         # Beyond the best test rows the table says nothing. There the model's own probability of a mistake serves,
         # which is never under the q-value. It was fitted with half of the queries novel.
         excess = max(1.0, novel_share / max(1 - novel_share, 1e-6))

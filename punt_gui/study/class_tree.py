@@ -1,7 +1,7 @@
 """The class tree: what lies above each class, what the levels are called, and the names behind the codes."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Literal
@@ -9,7 +9,6 @@ from typing import Any, Literal
 import numpy as np
 
 from punt_gui.core.arrays import Ints, Strings, lookup, strings
-from punt_gui.core.ranking import Top
 from punt_gui.study.databases import DATABASES, Database, database_of
 from punt_gui.study.json_value import JsonValue
 
@@ -176,13 +175,3 @@ def tidy_name(text: str) -> str:
     """A name from a file, fit for one line of a table or a terminal."""
     printable = "".join(letter if letter.isprintable() else " " for letter in text[:LONGEST_NAME])
     return " ".join(printable.split())
-
-
-def agreed_fold(tops: Sequence[Top], fold_of: Ints) -> Ints:
-    """By row, the fold that holds one scorer's three best classes and every scorer's best, or -1."""
-    folds = np.array([fold_of[top.classes] for top in tops])  # Shape (scorers, rows, places).
-    first_choices = folds[:, :, 0]
-    candidate = first_choices.max(axis=0)
-    one_is_sure = (folds == candidate[:, None]).all(axis=2).any(axis=0)
-    none_objects = ((first_choices == candidate) | (first_choices < 0)).all(axis=0)
-    return np.where(one_is_sure & none_objects, candidate, -1)

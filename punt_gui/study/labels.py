@@ -12,6 +12,7 @@ from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.errors import PuntError
 from punt_gui.study.class_tree import ClassTree
 
+MOST_SAMPLED = 20_000
 SPLITS = ("train", "threshold", "test")
 TRAIN, THRESHOLD, TEST = range(3)
 Unit = Literal["families", "groups of relatives", "rows"]
@@ -127,6 +128,11 @@ class Labels:
         if any(name.startswith(GROUP_PREFIX) for name in set(self.families)):
             return "groups of relatives"
         return "rows" if nearly_all_alone(self.families) else "families"
+
+    def sample_of(self, rows: Ints) -> Ints:
+        """As many as a small model needs. It is seeded and in order of id, so the order of the rows has no effect."""
+        rows = rows[np.argsort(self.ids[rows])]
+        return rows[np.sort(np.random.default_rng(0).permutation(len(rows))[:MOST_SAMPLED])]
 
     @cached_property
     def families_held_out(self) -> bool:

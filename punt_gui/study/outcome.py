@@ -1,6 +1,6 @@
 """`evaluate`: what one setting does to a study's test rows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -10,8 +10,9 @@ import numpy as np
 from punt_gui.core.arrays import Bools, Ints, Strings, lookup, strings
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Decisions
-from punt_gui.study.class_tree import LEVELS, ClassTree, Level, agreed_fold
+from punt_gui.study.class_tree import LEVELS, ClassTree, Level
 from punt_gui.study.costs import Rounds
+from punt_gui.study.fold_model import FoldIndex, FoldModel, FoldOffers
 from punt_gui.study.scorer_names import SVM
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
@@ -28,7 +29,7 @@ class Truth:
     corrections: Mapping[str, str]
     n_corrected: int  # The test rows and references whose class the corrections change.
     tree: ClassTree
-    _sure_folds: dict[object, Ints] = field(default_factory=dict, repr=False)
+    _fold_offers: dict[object, FoldOffers] = field(default_factory=dict, repr=False)
 
     @classmethod
     def of(cls, study: Study, corrections: Mapping[str, str] | None = None) -> "Truth":
@@ -60,14 +61,18 @@ class Truth:
     def folds(self) -> Ints:
         return self.groups["fold"][1][self.classes]
 
-    def sure_fold(self, scorers: Sequence[ThresholdedScorer]) -> Ints:
-        """Remembered, since no slider changes it."""
-        key = frozenset(thresholded.ranking for thresholded in scorers)
-        if key not in self._sure_folds:
-            self._sure_folds[key] = agreed_fold(
-                [thresholded.test_top for thresholded in scorers], self.groups["fold"][1]
-            )
-        return self._sure_folds[key]
+    def fold_index(self, study: Study) -> FoldIndex:
+        return FoldIndex(*self.groups["fold"], study.references_by_class(len(self.names)) > 0)
+
+    def fold_offers(self, scorers: Sequence[ThresholdedScorer]) -> FoldOffers:
+        """Remembered, since no slider changes them."""
+        key = tuple(thresholded.ranking for thresholded in scorers)
+        if key not in self._fold_offers:
+            offers, tops = FoldOffers.none(len(self.ids)), [thresholded.test_top for thresholded in scorers]
+            if model := FoldModel.fit(scorers):
+                offers = model.offers(tops, self.fold_index(scorers[0].study))
+            self._fold_offers[key] = offers
+        return self._fold_offers[key]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,9 +84,13 @@ class Outcome:
     n_test, answered, wrong : int
         Counts of test rows.
     coverage : float
-        The share of the test rows that is answered.
+        The share of the test rows that is answered with a class.
     error : float
-        The share of the answers that is wrong.
+        The share of those answers that is wrong.
+    coverage_by_level : dict of str to float
+        The share that is answered at each level of the class tree, such as "superfamily" and "fold".
+    overall_coverage, overall_error : float
+        Of all answers, classes and folds together.
     balanced_error : float
         The same with every class weighted equally.
     full_coverage_error : float
@@ -97,7 +106,7 @@ class Outcome:
     stages: tuple[str, ...]  # The scorer of each stage.
     truth: Truth
     decisions: Decisions
-    sure_fold: Ints  # By row, the fold that the scorers agree on, or -1. It counts where no class is answered.
+    passing_folds: Callable[[], Ints]  # By row, the fold that passes its cutoff, or -1.
     rounds: Rounds | None = None  # None if a stage's cost is not known.
 
     @classmethod
@@ -105,7 +114,11 @@ class Outcome:
         asked = [scorers[name] for name in settings.stages]
         decisions = Decisions([thresholded.test for thresholded in asked], list(settings.rhos.values()), truth.classes)
         rounds = Rounds.of(asked[0].study, settings.stages)
-        return cls(settings.stages, truth, decisions, truth.sure_fold(asked), rounds)
+
+        def passing_folds() -> Ints:
+            return truth.fold_offers(asked).passing(settings.fold_cutoff)
+
+        return cls(settings.stages, truth, decisions, passing_folds, rounds)
 
     @property
     def n_test(self) -> int:
@@ -164,16 +177,39 @@ class Outcome:
         right = decisions.right | (~decisions.answered & (decisions.stages[-1].predicted == self.truth.classes))
         return 1 - float(right.mean()) if self.n_test else None
 
+    @cached_property
+    def fold_only(self) -> Ints:
+        """By row, the fold that is answered in place of a class, or -1."""
+        return np.where(self.decisions.answered, -1, self.passing_folds())
+
+    @cached_property
+    def wrong_fold(self) -> Bools:
+        return (self.fold_only >= 0) & (self.fold_only != self.truth.folds)
+
     def fold_answers(self) -> tuple[int, int]:
-        """How many unanswered rows can be placed in a fold, and how many of those wrongly."""
-        placed = (self.sure_fold >= 0) & ~self.decisions.answered
-        return int(np.count_nonzero(placed)), int(np.count_nonzero(placed & (self.sure_fold != self.truth.folds)))
+        """How many rows get a fold only, and how many of those a wrong one."""
+        return int(np.count_nonzero(self.fold_only >= 0)), int(np.count_nonzero(self.wrong_fold))
+
+    @property
+    def coverage_by_level(self) -> dict[str, float]:
+        levels, counts = self.truth.tree.levels, {"class": self.answered, "fold": self.fold_answers()[0]}
+        return {levels[level]: counts[level] / max(self.n_test, 1) for level in reversed(levels) if level in counts}
+
+    @property
+    def overall_coverage(self) -> float | None:
+        return (self.answered + self.fold_answers()[0]) / self.n_test if self.n_test else None
+
+    @property
+    def overall_error(self) -> float | None:
+        placed, misplaced = self.fold_answers()
+        return (self.wrong + misplaced) / (self.answered + placed) if self.answered + placed else None
 
     def to_json(self) -> dict[str, Any]:
         counts = ("n_test", "answered", "wrong", "answered_by", "answered_by_svm")
         shares = ("coverage", "error", "balanced_error", "svm_share", "full_coverage_error", "seconds_per_1000")
         folds = dict(zip(("fold_only", "fold_only_wrong"), self.fold_answers(), strict=True))
-        return {name: getattr(self, name) for name in counts + shares} | folds
+        overall = ("coverage_by_level", "overall_coverage", "overall_error")
+        return {name: getattr(self, name) for name in counts + shares + overall} | folds
 
 
 def evaluate(

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from punt_gui.core.arrays import Floats, Strings
+from punt_gui.core.arrays import Floats, Strings, lookup
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Progress, silent
 from punt_gui.core.punting import Stage
@@ -14,6 +14,7 @@ from punt_gui.core.ranking import Top
 from punt_gui.study.calibration import Calibration
 from punt_gui.study.class_tree import NO_TREE, ClassTree
 from punt_gui.study.confidence import Confidence, measure_name
+from punt_gui.study.fold_model import FoldIndex, FoldModel
 from punt_gui.study.hit_lists import HitLists
 from punt_gui.study.json_value import JsonValue
 from punt_gui.study.scorer_names import scorer_title
@@ -133,6 +134,8 @@ class Policy:
     calibration, best_hit_calibration : Calibration or None
         What estimates a batch's error. The second is for hit lists that come without a runner-up class.
     tree : ClassTree
+    fold_model : FoldModel or None
+        Gives each query's fold the probability that `settings.fold_cutoff` applies to.
     """
 
     study: str
@@ -147,10 +150,14 @@ class Policy:
     calibration: Calibration | None = None
     best_hit_calibration: Calibration | None = None
     tree: ClassTree = NO_TREE
+    fold_model: FoldModel | None = None
 
     @property
     def classes(self) -> list[str]:
         return sorted(set(self.references.values()).union(*(rule.cutoffs for rule in self.rules)))
+
+    def fold_index(self, classes: Strings) -> FoldIndex:
+        return FoldIndex.of(self.tree, classes, lookup(classes, set(self.references.values())) >= 0)
 
 
 def cutoffs_only(
@@ -164,9 +171,8 @@ def cutoffs_only(
     settings.check(study)
     study = study.corrected(corrections)
     labels = study.labels
-    rules = tuple(
-        Rule.of(ThresholdedScorer.of(study, name, settings, progress), rho) for name, rho in settings.rhos.items()
-    )
+    scorers = [ThresholdedScorer.of(study, name, settings, progress) for name in settings.stages]
+    rules = tuple(map(Rule.of, scorers, settings.rho))
     ignored = tuple(labels.ids[labels.test_rows])
     corrected_test_rows = labels.changed_by(corrections or {})
     return Policy(
@@ -180,6 +186,7 @@ def cutoffs_only(
         corrected_test_rows,
         target_error_of(measured or {}),
         tree=study.tree.of_only([*study.classes, *corrected_test_rows.values()]),
+        fold_model=FoldModel.fit(scorers) if settings.fold_cutoff < 1 else None,
     )
 
 

@@ -16,6 +16,7 @@ from punt_gui.study.study import Study
 
 ThresholdKind = Literal["class", "single", "shrunk"]
 
+USUAL_FOLD_CUTOFF = 0.9
 CHOICES: dict[str, tuple[Any, ...]] = {
     "thresholds": get_args(ThresholdKind),
     "beta_family": get_args(BetaFamily),
@@ -88,6 +89,8 @@ class Settings:
     rho : sequence of float
         Each stage's ρ, from 0 (strict) to 1 (it answers all that it can). One that is left out is 0, or 1 if it is
         the last of several. Values beyond the last stage are kept, and have no effect.
+    fold_cutoff : float
+        A domain that gets no class gets its fold, if that has a probability above this. At 1 none does.
     """
 
     stages: tuple[str, ...]
@@ -98,6 +101,7 @@ class Settings:
     beta_family: BetaFamily
     neighbours: int
     overrides: tuple[Override, ...]
+    fold_cutoff: float
 
     def __init__(
         self,
@@ -113,6 +117,7 @@ class Settings:
         *,
         stages: str | Sequence[str] = (NN, SVM),
         rho: Sequence[float] = (),
+        fold_cutoff: float = USUAL_FOLD_CUTOFF,
     ) -> None:
         order = stages if direction is None else direction
         stages = stages_of(order) if isinstance(order, str) else tuple(order)
@@ -125,6 +130,7 @@ class Settings:
             beta_family=beta_family,
             neighbours=neighbours,
             overrides=tuple(overrides),
+            fold_cutoff=fold_cutoff,
         )
         self._check_values()
 
@@ -136,7 +142,8 @@ class Settings:
         for name, choices in CHOICES.items():
             if getattr(self, name) not in choices:
                 raise PuntError(f"{name} must be one of {', '.join(map(str, choices))}, not {getattr(self, name)!r}")
-        shares = {f"rho{number}": rho for number, rho in enumerate(self.rho, 1)} | {"beta": self.beta}
+        shares = {f"rho{number}": rho for number, rho in enumerate(self.rho, 1)}
+        shares |= {"beta": self.beta, "fold_cutoff": self.fold_cutoff}
         for name, value in shares.items():
             if not 0 <= value <= 1:
                 raise PuntError(f"{name} must be from 0 to 1, not {value}")
@@ -203,6 +210,7 @@ class Settings:
             "beta": self.beta,
             "beta_family": self.beta_family,
             "neighbours": self.neighbours,
+            "fold_cutoff": self.fold_cutoff,
             "overrides": [asdict(each) for each in self.overrides],
         }
 
@@ -218,6 +226,7 @@ class Settings:
             data.allow_only(defaults)
             given["direction"] = data.get("direction", defaults["direction"]).one_of(PAPER_DIRECTIONS)
             given["rho"] = [data.get(name, defaults[name]).share() for name in ("rho1", "rho2")]
+        given["fold_cutoff"] = data.get("fold_cutoff", USUAL_FOLD_CUTOFF).share()
         lra = data.get("lra", "off")
         if not all(map(is_scorer_name, _lra_scorers(lra.text(), [NN]))):
             lra.refuse('"off", "both", "all", or scorers\' names with commas between')

@@ -6,12 +6,12 @@ import numpy as np
 
 from punt_gui.core.arrays import Bools
 from punt_gui.core.progress import Progress
-from punt_gui.core.resampling import FamilyBootstrap
+from punt_gui.core.resampling import FamilyBootstrap, evenly_by
 from punt_gui.study.calibration import LOWEST_FLOOR, Calibration
 from punt_gui.study.outcome import Truth
 from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
-from punt_gui.tuning.calibrating import Calibrator, Sample, evenly_by
+from punt_gui.tuning.examples import Calibrator, Sample
 from punt_gui.tuning.intervals import Estimate
 
 

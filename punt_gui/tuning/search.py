@@ -2,7 +2,8 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,6 +20,7 @@ from punt_gui.study.settings import Settings
 from punt_gui.study.study import Study
 from punt_gui.tuning.calibrating import good_turing_share
 from punt_gui.tuning.candidates import Candidates
+from punt_gui.tuning.fold_cutoff import FoldTuner
 from punt_gui.tuning.goal import MARGINS, Goal
 from punt_gui.tuning.intervals import Estimate
 from punt_gui.tuning.new_classes import measure_with_new_classes
@@ -48,7 +50,9 @@ class Tuning:
     ----------
     settings : Settings
     coverage, error : Estimate
-        Each has a `value`, and the `low` and `high` ends of its 95% interval.
+        Of the answers that are a class. Each has a `value`, and the `low` and `high` ends of its 95% interval.
+    overall : Figures or None
+        The `coverage` and `error` of all answers, classes and folds together. None if the classes have no folds.
     novel_answered : Estimate
         How often a domain of a class that no reference has gets an answer, which is always wrong.
     n_families : int
@@ -67,11 +71,15 @@ class Tuning:
     expected_novel_share: float
     with_new_classes: Figures  # At that share, with the tighter cutoffs that small batches get.
     seconds_per_1000: float | None = None
+    overall: Figures | None = None
 
     def to_json(self) -> dict[str, Any]:
+        overall = self.overall or Figures(self.coverage, self.error)
         return {
             **self.coverage.to_json("coverage"),
             **self.error.to_json("error"),
+            **overall.coverage.to_json("overall_coverage"),
+            **overall.error.to_json("overall_error"),
             **self.novel_answered.to_json("novel_answered"),
             "expected_novel_share": self.expected_novel_share,
             **self.with_new_classes.coverage.to_json("coverage_with_new_classes"),
@@ -89,12 +97,17 @@ class Tuning:
         tightened = ", and the cutoffs tightened for them" if self.goal.error else ""
         seconds = self.seconds_per_1000
         time = "" if seconds is None else f"  time on one core: {time_phrase(seconds)}\n"
+        folds = ""
+        if self.overall:
+            folds = f"  answered with a class or a fold: {self.overall.coverage}\n"
+            folds += f"  wrong, of all those: {self.overall.error}\n"
         return (
             f"Tuned for {self.goal}.\n"
             f"Measured on {self.unit} that took no part in the choice (95% intervals over {self.n_families:,}).\n"
             f"{first}:\n"
             f"  answered: {self.coverage}\n"
             f"  wrong, of those: {self.error}\n"
+            f"{folds}"
             f"  domains of a class with no reference that would get an answer: {self.novel_answered}\n"
             f"{time}"
             f"With {self.expected_novel_share:.0%} from new classes, as the labels lead one to expect{tightened}:\n"
@@ -207,12 +220,24 @@ class Tuner:
 
     def measure(self, choices: list[tuple[int, Bools]]) -> tuple[Estimate, Estimate, Estimate]:
         """Coverage, error and novel answers."""
+        answered, wrong, novel = self._held_out(choices)
+        return *self._figures(answered, wrong), Estimate.of(self._draws, novel)
+
+    def measure_with_folds(self, choices: list[tuple[int, Bools]], folds: FoldTuner) -> Figures:
+        return self._figures(*self._held_out(choices)[:2] + folds.held_out(choices) / OUTER_REPEATS)
+
+    def _held_out(self, choices: list[tuple[int, Bools]]) -> Floats:
         held_out = np.zeros((3, len(self._groups)))
         for candidate, held in choices:
             held_out += self._rows(candidate) * held / OUTER_REPEATS
-        answered, wrong, novel = held_out
-        draws = FamilyBootstrap(self._families)
-        return Estimate.of(draws, answered), Estimate.of(draws, wrong, answered), Estimate.of(draws, novel)
+        return held_out
+
+    def _figures(self, answered: Floats, wrong: Floats) -> Figures:
+        return Figures(Estimate.of(self._draws, answered), Estimate.of(self._draws, wrong, answered))
+
+    @cached_property
+    def _draws(self) -> FamilyBootstrap:
+        return FamilyBootstrap(self._families)
 
     def nearest_target(self, goal: Goal) -> float | None:
         """The closest easier target that qualifies. Every easier one then does too, so halving finds it."""
@@ -253,7 +278,8 @@ def tune(
     """Find the setting that meets a goal, as `punt tune` does.
 
     It searches the stages, the threshold kind, the LRA, β and ρ. If the scorers' costs are known, it takes the
-    cheapest setting whose coverage is within a point of the best.
+    cheapest setting whose coverage is within a point of the best. The domains that are left get their fold, as far as
+    the goal allows.
 
     Parameters
     ----------
@@ -292,7 +318,13 @@ def tune(
         (candidates.settings(candidate), held) for candidate, held in choices[: len(choices) // OUTER_REPEATS]
     ]
     with_new_classes = Figures(*measure_with_new_classes(study, truth, first_round, goal.error, novel_share, progress))
-    settings = candidates.settings(choice.candidate)
+    settings, overall = candidates.settings(choice.candidate), None
+    if study.tree.has_folds:
+        folds = FoldTuner(study, truth, candidates, goal)
+        settings = replace(settings, fold_cutoff=folds.cutoff(choice.candidate, np.full(len(families), True)))
+        overall = tuner.measure_with_folds(choices, folds)
     seconds = np.nan if tuner.seconds is None else tuner.seconds[choice.candidate]
     time = None if np.isnan(seconds) else float(f"{seconds:.4g}")
-    return Tuning(goal, settings, *tuner.measure(choices), n_families, unit, novel_share, with_new_classes, time)
+    return Tuning(
+        goal, settings, *tuner.measure(choices), n_families, unit, novel_share, with_new_classes, time, overall
+    )

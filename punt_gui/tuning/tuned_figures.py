@@ -14,6 +14,8 @@ from punt_gui.tuning.intervals import Estimate
 _NAMES = {
     "coverage": "Coverage",
     "error": "Error",
+    "overall_coverage": "Coverage with folds",
+    "overall_error": "Error with folds",
     "novel_answered": "Domains of a new class that pass the tuned cutoffs",
     "coverage_with_new_classes": "Coverage with new classes",
     "error_with_new_classes": "Error with new classes",
@@ -38,6 +40,8 @@ class TunedFigures:
     def read(cls, figures: Mapping[str, Any], study: str) -> "TunedFigures | None":
         measured = JsonValue(dict(figures), "measured")
         estimates = {key: Estimate.from_json(measured, key) for key in _NAMES if measured.optional(f"{key}_interval")}
+        if estimates.get("overall_coverage") == estimates.get("coverage"):
+            estimates = {key: each for key, each in estimates.items() if not key.startswith("overall")}
         if not measured.optional("goal"):
             return None
         novel_share = measured.optional("expected_novel_share")
@@ -47,6 +51,12 @@ class TunedFigures:
 
     def headline(self) -> str:
         return f"{self._percent('coverage')} answered · {self._percent('error')} of those wrong"
+
+    def headline_with_folds(self) -> str:
+        """Empty if no fold is answered."""
+        if "overall_coverage" not in self.estimates:
+            return ""
+        return f"{self._percent('overall_coverage')} answered · {self._percent('overall_error')} of those wrong"
 
     def headline_with_new_classes(self) -> str:
         coverage, error = self._percent("coverage_with_new_classes"), self._percent("error_with_new_classes")

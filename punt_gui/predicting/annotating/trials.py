@@ -10,6 +10,7 @@ from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Bools, Floats, Ints
 from punt_gui.core.errors import PuntError
 from punt_gui.core.mixture import Population, share_above
+from punt_gui.core.resampling import evenly_by
 from punt_gui.models.fusion.ranker import Ranker, fit_ranker
 from punt_gui.predicting.annotating.candidates import DomainCandidates, find_candidates
 from punt_gui.predicting.annotating.choosing import DomainJudge, chosen_among
@@ -18,7 +19,7 @@ from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch
 from punt_gui.study.calibration import Calibration
 from punt_gui.study.offers import count_features
-from punt_gui.tuning.calibrating import CLOSE_RELATIVES, FEWEST_ROWS, as_novel, evenly_by
+from punt_gui.tuning.examples import CLOSE_RELATIVES, FEWEST_ROWS, as_novel
 
 KNOWN, NOVEL, NO_DOMAIN = range(3)  # What a candidate lies on: a domain of a class that the library has, or lacks.
 # In a chain's harder trial, the share of its classes that lose only the chain's domains, their families, or all.

@@ -4,7 +4,8 @@ from dataclasses import replace
 from itertools import pairwise
 
 from punt_gui.core.mixture import GRID, Population
-from punt_gui.study.calibration import LOWEST_FLOOR, Calibration, Rung
+from punt_gui.study.calibration import LOWEST_FLOOR, Calibration, FoldCalibration, Rung
+from punt_gui.study.fold_model import FoldModel
 from punt_gui.study.hit_lists import HitLists
 from punt_gui.study.json_value import BadValue, JsonValue
 from punt_gui.study.offers import TRANSFORMS, StageFeatures, count_features
@@ -23,7 +24,26 @@ def read_calibration(data: JsonValue | None, n_stages: int) -> Calibration | Non
     floors = [rung.floor for rung in rungs]
     if exits and (floors[:1] != [LOWEST_FLOOR] or not _rises(floors)):
         raise BadValue(f"{data.path} must have rungs whose floors rise from {LOWEST_FLOOR:g}")
-    return replace(_model(data, n_stages), populations=_populations(data["populations"]), exits=exits, rungs=rungs)
+    populations, folds = _populations(data["populations"]), _fold_calibration(data.optional("folds"))
+    return replace(_model(data, n_stages), populations=populations, exits=exits, rungs=rungs, folds=folds)
+
+
+def _fold_calibration(data: JsonValue | None) -> FoldCalibration | None:
+    if data is None:
+        return None
+    return FoldCalibration(_numbers(data["known"], 3), _numbers(data["novel"], 3), *_junk_limits(data))
+
+
+def read_fold_model(data: JsonValue | None, n_stages: int) -> FoldModel | None:
+    if data is None:
+        return None
+    stages = tuple(map(_stage_features, _items(data["stages"], n_stages)))
+    model = FoldModel(data["leader"].one_of(tuple(range(n_stages))), stages)
+    return replace(model, coefficients=_numbers(data["coefficients"], 1 + model.n_features))
+
+
+def _junk_limits(data: JsonValue) -> list[float | None]:
+    return [data[key].number() if data.optional(key) else None for key in ("junk_limit", "probe_limit")]
 
 
 def _rises(values: list[float]) -> bool:
@@ -38,9 +58,7 @@ def _populations(data: JsonValue) -> tuple[Population, ...]:
 
 def _model(data: JsonValue, n_stages: int) -> Calibration:
     stages = tuple(map(_stage_features, _items(data["stages"], n_stages)))
-    junk_limit, probe_limit = (
-        data[key].number() if data.optional(key) else None for key in ("junk_limit", "probe_limit")
-    )
+    junk_limit, probe_limit = _junk_limits(data)
     return Calibration(
         stages,
         _numbers(data["coefficients"], 1 + count_features(stages)),

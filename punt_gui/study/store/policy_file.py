@@ -14,7 +14,7 @@ from punt_gui.study.policy import Policy, Rule, target_error_of
 from punt_gui.study.scorer_names import FUSED
 from punt_gui.study.scores import Source, current_measure
 from punt_gui.study.settings import CHOICES, Settings, read_scorer_name
-from punt_gui.study.store.calibration_file import read_calibration, read_hit_lists
+from punt_gui.study.store.calibration_file import read_calibration, read_fold_model, read_hit_lists
 from punt_gui.study.store.documents import read_document, write_document
 from punt_gui.study.store.tsv import write_tsv
 
@@ -62,6 +62,7 @@ def save_policy(policy: Policy, path: str | Path) -> None:
         "measured": dict(policy.measured),
         "settings": policy.settings.to_json(),
         "stages": [rule_to_json(rule) for rule in policy.rules],
+        "fold_model": policy.fold_model and asdict(policy.fold_model),
         "references": dict(policy.references),
         "class_tree": policy.tree.to_json(),
         "original_classes": dict(policy.original_classes),
@@ -109,6 +110,7 @@ def _policy(data: JsonValue) -> Policy:
         target_error,
         read_calibration(data.optional("calibration"), len(rules)),
         read_calibration(data.optional("best_hit_calibration"), len(rules)),
+        fold_model=read_fold_model(data.optional("fold_model"), len(rules)),
     )
     tree = data.optional("class_tree")
     return replace(policy, tree=ClassTree.from_json(tree) if tree else ClassTree.of_codes(policy.classes))

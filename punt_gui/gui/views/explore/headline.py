@@ -58,16 +58,16 @@ class Summary(QWidget):
 class TunedPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.captions = [Hint(), Hint()]
-        self.figures = [Hint(faint=False), Hint(faint=False)]
+        self.captions = [Hint(), Hint(), Hint()]
+        self.figures = [Hint(faint=False) for _ in self.captions]
         for figure in self.figures:
             figure.setProperty("role", "heading")
         self.about = Hint()
-        halves = [group(column(*labels, stretch=2, gap=0)) for labels in zip(self.captions, self.figures, strict=True)]
-        self._with_new_classes = halves[1]
-        across = row(*halves, gap=WIDE)
-        across.setStretch(0, 1)
-        across.setStretch(1, 1)
+        parts = [group(column(*labels, stretch=2, gap=0)) for labels in zip(self.captions, self.figures, strict=True)]
+        plain, self._with_new_classes, self._with_folds = parts
+        across = row(plain, self._with_folds, self._with_new_classes, gap=WIDE)
+        for place in range(len(parts)):
+            across.setStretch(place, 1)
         self.setLayout(column(across, self.about, gap=TIGHT))
         self.setContentsMargins(0, GAP, 0, 0)
 
@@ -83,6 +83,9 @@ class TunedPanel(QWidget):
         self.captions[1].setText(f"To expect with {expected or 0:.0%} from new classes")
         self.figures[1].setText(tuned.headline_with_new_classes())
         self._with_new_classes.setVisible(expected is not None)
+        self.captions[2].setText("The same with folds counted in")
+        self.figures[2].setText(tuned.headline_with_folds())
+        self._with_folds.setVisible(bool(tuned.headline_with_folds()))
         self.about.setText(
             f"Tuned for {tuned.goal}. Trust these figures, from held-out {tuned.unit}, over the headline."
         )

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox
 from punt_gui.gui.controller import Controller
 from punt_gui.gui.teaching.player import Player
 from punt_gui.gui.theme import GAP, PAD, WIDE
+from punt_gui.gui.views.explore.folds import FoldSlider
 from punt_gui.gui.views.explore.lra import LraControls
 from punt_gui.gui.views.explore.stages import OrderControl, RhoSliders
 from punt_gui.gui.views.explore.target import TargetControl
@@ -33,6 +34,7 @@ class Sidebar(SideCard):
         self._shown: object = None
         self.order, self.lra, self.target = OrderControl(controller), LraControls(controller), TargetControl(controller)
         self.rhos = RhoSliders(controller, column(gap=GAP))
+        self.fold_cutoff = FoldSlider(controller)
         self.balanced = QCheckBox("Count every class the same")
         self.balanced.setToolTip("Balanced error: the mean over the classes, whatever their size")
         self.side_plot, self.player = Switch("side_plot", {}), Player(controller)
@@ -42,8 +44,9 @@ class Sidebar(SideCard):
         self._family = group(section("Form of the LRA", family_switch(controller)))
         self._neighbours = group(section("A class's score", neighbours_switch(controller)))
         self._side_plot = group(section("Second plot", self.side_plot))
-        lesser = self._side_plot, self._family, self._neighbours, self.balanced, section("Sweep a slider", self.player)
-        self.more = Fold("More", column(*lesser, gap=PAD))
+        self._folds = group(section("Where no class is safe", self.fold_cutoff))
+        lesser = self._folds, self._side_plot, self._family, self._neighbours, self.balanced
+        self.more = Fold("More", column(*lesser, section("Sweep a slider", self.player), gap=PAD))
         thresholds = column(section("Thresholds", kinds, self._kind_hint), self.rhos, gap=GAP)
         parts = self._order, thresholds, self.lra, self._tuning, self.more
         super().__init__(column(*parts, stretch=len(parts), gap=WIDE))
@@ -68,7 +71,8 @@ class Sidebar(SideCard):
         settings, study = session.settings, session.study
         self.rhos.follow(settings)
         self.lra.beta.follow(settings)
-        if self._shown == (state := (study, replace(settings, rho=(), beta=0), session.balanced)):
+        self.fold_cutoff.follow(settings)
+        if self._shown == (state := (study, replace(settings, rho=(), beta=0, fold_cutoff=1), session.balanced)):
             return
         self._shown, available = state, Availability.of(session.surface, settings)
         self.order.follow(settings)
@@ -81,6 +85,7 @@ class Sidebar(SideCard):
         self.side_plot.display(chosen)
         self._order.setVisible(len(study.scorers) > 1)
         self._tuning.setVisible(len(study.labels.test_rows) > 0)
+        self._folds.setVisible(study.tree.has_folds)
         self._side_plot.setVisible(len(settings.stages) > 1)
         self._family.setVisible(any(map(settings.uses_lra, available.beta)))
         self._neighbours.setVisible(bool(available.neighbours))
