@@ -24,6 +24,7 @@ BENCHMARKS = [
     "costs",
     "cascade",
     "best",
+    "searching",
     "best_peers",
 ]
 

@@ -24,11 +24,11 @@ def member(code, family=1, seed=1000):
     return mutated(founder, 0.15, np.random.default_rng([seed, family, *code.encode()]))
 
 
-def write_references(path, codes=CODES):
+def write_references(path, codes=CODES, families=(1, 2)):
     records = (
         f">{code}-{family}{'wxyz'[seed]} {code}.{family}\n{member(code, family, seed)}\n"
         for code in codes
-        for family in (1, 2)
+        for family in families
         for seed in range(4)
     )
     path.write_text("".join(records))

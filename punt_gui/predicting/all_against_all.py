@@ -9,20 +9,25 @@ import numpy as np
 import polars as pl
 
 from punt_gui.compute.runner import Runner
+from punt_gui.core.arguments import argument
 from punt_gui.core.arrays import strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.core.sparse import Matrix
 from punt_gui.formats.scores.model_column import HEADING, stamp_of
-from punt_gui.models.recipe import with_profile_db
+from punt_gui.models.recipe import BEST, with_profile_db
+from punt_gui.predicting.best_scorer import BestScorer
+from punt_gui.predicting.ranking_evidence import ranking_evidence
 from punt_gui.scorers.base import Domains, PairScorer, Scorer, SearchScorer
 from punt_gui.scorers.blocks.hits import best_columns, best_hits
 from punt_gui.scorers.blocks.row_blocks import RowBlock, row_blocks
 from punt_gui.scorers.inputs import check_parts, read_domains
 from punt_gui.scorers.registry import SCORERS, make_scorer
+from punt_gui.study.pack import Pack
 from punt_gui.study.scores import QueryBatch, Scores
 from punt_gui.study.store.output import atomic_write
 from punt_gui.study.store.tsv import tsv_text
+from punt_gui.study.study import Study
 
 
 class Comparison:
@@ -44,19 +49,24 @@ class Comparison:
         sequences: str | Path | None = None,
         against_sequences: str | Path | None = None,
         esm_model: str | None = None,
+        fitted: Study | Pack | str | Path | None = None,
     ) -> None:
         if keep is not None and keep < 1:
             raise PuntError("the number of hits to keep must be at least 1")
         if esm_model and scorer != "esm":
             raise PuntError(f"{esm_model}: only the scorer esm uses a language model")
-        made = make_scorer(scorer, {"esm_model": esm_model} if esm_model else None)
+        if fitted and scorer != BEST:
+            raise PuntError(f"only the scorer {BEST} takes {argument('fitted', flag='--with')}")
+        is_structural = scorer in SCORERS and SCORERS[scorer].structural
+        options = {"esm_model": esm_model} if esm_model else None
+        made = BestScorer(ranking_evidence(fitted, runner)) if scorer == BEST else make_scorer(scorer, options)
         self.scorer: Scorer = with_profile_db({"nn": made}, profile_db, runner)["nn"]
         self.runner, self.keep, self.source = runner, keep, self.scorer.make_ready(runner.progress)
 
         def read(path: str | Path, letters: str | Path | None) -> Domains:
-            if letters and not SCORERS[scorer].structural:
+            if letters and not is_structural:
                 raise PuntError(f"{letters}: a second file of amino acids goes only with 3Di strings")
-            fasta, structures = (letters, path) if SCORERS[scorer].structural else (path, None)
+            fasta, structures = (letters, path) if is_structural else (path, None)
             domains = read_domains(fasta, structures, runner.progress, note)
             check_parts(domains, [self.scorer], path)
             return domains
@@ -69,7 +79,10 @@ class Comparison:
         queries = (
             targets if self.queries is self.targets else self.scorer.prepare(self.queries, self.targets, self.runner)
         )
-        return row_blocks(self.scorer, queries, targets, self.targets, self.runner)
+        found = row_blocks(self.scorer, queries, targets, self.targets, self.runner)
+        if isinstance(self.scorer, BestScorer):
+            return self.scorer.with_alignments(found, queries, targets, self.runner)
+        return found
 
     def scores(self) -> QueryBatch:
         higher, n_targets = self.scorer.higher_is_better, len(self.targets)
@@ -129,6 +142,7 @@ def score_all(
     sequences: str | Path | None = None,
     against_sequences: str | Path | None = None,
     esm_model: str | None = None,
+    fitted: Study | Pack | str | Path | None = None,
     runner: Runner | None = None,
     progress: Progress = silent,
     note: Note = ignore,
@@ -138,7 +152,7 @@ def score_all(
     Parameters
     ----------
     scorer : str
-        Such as "sw", "psiblast", "esm" or "3di".
+        Such as "sw", "psiblast", "esm" or "3di"; or "best", which ranks with the best recipe's evidence.
     queries : path
         FASTA or, for a scorer of structures, whatever `read_structures` takes.
     against : path, optional
@@ -149,6 +163,8 @@ def score_all(
     sequences, against_sequences : path, optional
         Give 3Di strings their amino acids.
     esm_model : str, optional
+    fitted : Study, Pack or path, optional
+        For "best": a study of the best recipe, or a pack. The default is the bundled pack.
     runner : Runner, optional
         The CPU cores and the cache to use. It has its own `progress`.
     progress : callable, optional
@@ -163,5 +179,5 @@ def score_all(
     """
     with nullcontext(runner) if runner else Runner(progress=progress) as runner:
         return Comparison(
-            scorer, queries, against, runner, note, keep, profile_db, sequences, against_sequences, esm_model
+            scorer, queries, against, runner, note, keep, profile_db, sequences, against_sequences, esm_model, fitted
         ).scores()

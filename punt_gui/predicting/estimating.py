@@ -38,10 +38,14 @@ def _estimated_folds(predictions: Predictions, calibration: FoldCalibration | No
         return None
     if predictions.q_limit is not None:
         folds = folds.without(like_junk(calibration, folds.log_odds, predictions.likeness))
-    rows = np.flatnonzero(predictions.lacks_class & (folds.passing >= 0))
-    probabilities = calibration.probabilities(folds.log_odds[rows], class_log_odds[rows], estimate.novelty[rows])
+    counted = np.flatnonzero(~np.isnan(estimate.novelty) & np.isfinite(folds.log_odds))
+    probabilities = calibration.probabilities(
+        folds.log_odds[counted], class_log_odds[counted], estimate.novelty[counted]
+    )
+    may_join = (predictions.lacks_class & (folds.passing >= 0))[counted]
     n_classes = int(np.count_nonzero(predictions.stage >= 0))
-    return folds.estimated(rows, probabilities, n_classes, n_classes * (predictions.estimated_error or 0))
+    wrong_classes = n_classes * (predictions.estimated_error or 0)
+    return folds.estimated(counted[may_join], probabilities[may_join], n_classes, wrong_classes)
 
 
 def log_odds_of(predictions: Predictions, policy: Policy, calibration: Calibration) -> Floats:

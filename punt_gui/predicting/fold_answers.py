@@ -41,3 +41,9 @@ class FoldAnswers:
         found.probabilities[rows] = probabilities
         found.q_values[rows[order]] = np.minimum.accumulate(errors[::-1])[::-1]
         return found
+
+    def withheld(self, q_limit: float | None) -> Bools:
+        """However much room the target leaves, a fold must be likelier than not."""
+        if q_limit is None:
+            return np.zeros(len(self.passing), dtype=bool)
+        return (self.q_values > q_limit) | (self.probabilities <= 0.5)

@@ -237,8 +237,7 @@ class Predictions:
     def gets_fold(self) -> Bools:
         if self.folds is None:
             return np.zeros(len(self.ids), dtype=bool)
-        is_withheld = self.folds.q_values > (np.inf if self.q_limit is None else self.q_limit)
-        return self.lacks_class & (self.folds.passing >= 0) & ~is_withheld
+        return self.lacks_class & (self.folds.passing >= 0) & ~self.folds.withheld(self.q_limit)
 
     @cached_property
     def fold_only(self) -> Strings:

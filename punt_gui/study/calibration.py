@@ -5,13 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from punt_gui.core.arrays import Bools, Floats
-from punt_gui.core.logistic import sigmoid
+from punt_gui.core.logistic import logit, sigmoid
 from punt_gui.core.mixture import GRID, Population, batch_q_values, expected_q_values, fit_shares, novelty
 from punt_gui.study.offers import Offers, StageFeatures, offer_features
 
 FEWEST_QUERIES = 50  # With a hit, for a batch's own make-up to be trusted.
 FEWEST_FOR_ALARM = 10  # From here on it may raise the expected novel share.
 _QUERIES_AT_ONCE = 50_000
+_SHIFT_STEPS, _DECOYS_COUNTED = 50, 2
 LOWEST_FLOOR = float(GRID[0])
 
 
@@ -51,15 +52,28 @@ class FoldCalibration:
 
     known: tuple[float, ...]
     novel: tuple[float, ...]
+    decoys_right: float  # The share of the decoys whose fold is right.
     junk_limit: float | None = None
     probe_limit: float | None = None
 
     def probabilities(self, fold_log_odds: Floats, class_log_odds: Floats, novelty: Floats) -> Floats:
+        """For all of a batch's queries that have a hit."""
         if_known, if_novel = (
-            sigmoid(intercept + of_fold * fold_log_odds + of_class * class_log_odds)
+            intercept + of_fold * fold_log_odds + of_class * class_log_odds
             for intercept, of_fold, of_class in (self.known, self.novel)
         )
-        return (1 - novelty) * if_known + novelty * if_novel
+        return (1 - novelty) * sigmoid(if_known) + novelty * sigmoid(if_novel + self._shift(if_novel, novelty))
+
+    def _shift(self, log_odds: Floats, novelty: Floats) -> float:
+        """More of a batch's new classes may be in new folds than of the decoys. This lowers their log-odds for that.
+
+        It is the expectation maximisation of Saerens et al. (2002), with a few decoys counted in.
+        """
+        shift = 0.0
+        for _ in range(_SHIFT_STEPS):
+            right = novelty @ sigmoid(log_odds + shift) + _DECOYS_COUNTED * self.decoys_right
+            shift = min(0.0, logit(right / (novelty.sum() + _DECOYS_COUNTED)) - logit(self.decoys_right))
+        return shift
 
 
 def like_junk(limits: "Calibration | FoldCalibration", log_odds: Floats, likeness: Floats | None) -> Bools:

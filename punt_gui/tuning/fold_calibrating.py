@@ -15,16 +15,17 @@ from punt_gui.tuning.examples import Examples, Sample
 def calibrate_folds(
     examples: Examples, calibration: Calibration, model: FoldModel, index: FoldIndex, cutoff: float
 ) -> FoldCalibration:
-    def fitted(sample: Sample, weights: Floats, hidden: Ints | None = None) -> tuple[float, ...]:
+    def fitted(sample: Sample, weights: Floats, hidden: Ints | None = None) -> tuple[tuple[float, ...], float]:
+        """The coefficients, and the share that is right, which is never quite 0 or 1."""
         offers = model.offers(sample.offers.tops, index, hidden)
         features, rows = np.column_stack([offers.log_odds, sample.log_odds(calibration)]), offers.folds >= 0
-        right = offers.folds == index.of_class[sample.classes]
-        return tuple(fit_logistic(features[rows], right[rows], weights[rows]).round(7).tolist())
+        right, weights = (offers.folds == index.of_class[sample.classes])[rows], weights[rows]
+        coefficients = fit_logistic(features[rows], right, weights).round(7)
+        return tuple(coefficients.tolist()), round(float((weights @ right + 0.5) / (weights.sum() + 1)), 7)
 
     known, decoys, junk = examples.known, examples.decoys, examples.junk
-    found = FoldCalibration(
-        fitted(known, np.sqrt(evenly_by(known.families))), fitted(decoys, evenly_by(decoys.classes), decoys.classes)
-    )
+    if_known, _ = fitted(known, np.sqrt(evenly_by(known.families)))
+    found = FoldCalibration(if_known, *fitted(decoys, evenly_by(decoys.classes), decoys.classes))
     if junk is None:
         return found
     offers = model.offers(junk.offers.tops, index)

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from punt_gui.core.ranking import Top
 from punt_gui.experiments.registry import experiment
 from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.inspection.classes import Warp, class_listing, class_picture, with_cutoff
@@ -11,7 +10,7 @@ from punt_gui.inspection.confusions import Confusions, applicable_kinds
 from punt_gui.inspection.domains import domain_listing
 from punt_gui.inspection.explanation import explain
 from punt_gui.inspection.selection import Inspection, Selection
-from punt_gui.study.class_tree import ClassTree, agreed_fold
+from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.outcome import Truth, evaluate
 from punt_gui.study.settings import Settings
 from punt_gui.study.web_pages import web_page
@@ -112,17 +111,12 @@ def test_a_cutoff_is_drawn_where_it_lies_even_beyond_the_scores(view, scorer, cu
     assert all(warp.back(at) == pytest.approx(float(text), rel=1e-6, abs=1e-40) for at, text in figure.x.marks())
 
 
-def test_web_pages_and_the_agreed_fold():
+def test_web_pages():
     assert [page and page[0] for page in map(web_page, ("d1dlwa_", "1oaiA00", "d1dlwa_/../x"))] == [
         "SCOPe",
         "CATH",
         None,
     ]
-    first, second = (
-        Top(np.array(classes), np.zeros((3, 3)))
-        for classes in ([[0, 1, 2], [0, 1, 3], [0, 1, 2]], [[1, 3, 3], [0, 3, 3], [3, 0, 1]])
-    )
-    assert agreed_fold([first, second], np.array([7, 7, 7, 8, -1])).tolist() == [7, -1, -1]
 
 
 def test_simulated_thresholds_let_through_0_1_and_4_of_20(small):

@@ -26,7 +26,8 @@ def test_the_table_names_the_class_and_its_best_hit_with_the_aligned_range(small
     assert punt("apply", tmp_path / "p.json", *inputs, "-o", tmp_path / "out.tsv")[0] == 0
     lonely, new = read_rows(tmp_path / "out.tsv")
     assert list(new)[:8] == ["id", "predicted", "answered_by", "confidence", "units", "fold_only", "reason", "q_value"]
-    assert list(new.values())[8:-1] == ["Globin-like", best, "a.1.1", "1e-05", "12", "61"]
+    assert list(new.values())[8:14] == ["Globin-like", best, "a.1.1", "1e-05", "12", "61"]
+    assert (new["answer"], new["level"]) == ("a.1.1", "superfamily")
     assert 0.5 < float(new["probability"]) <= 1
     assert set(list(lonely.values())[7:]) == {""}
 

@@ -112,16 +112,13 @@ class Aligner:
 
     def score(self, queries: Domains, hits: Sequence[Scores]) -> Scores:
         """New queries against the head of each list of `hits`."""
-        return self.align(queries, [self._heads(hits, row, -1) for row in range(len(queries))])
-
-    def align(self, queries: Domains, chosen: list[Ints]) -> Scores:
-        """Each query against its `chosen` rows."""
+        chosen = [self._heads(hits, row, -1) for row in range(len(queries))]
         needed = np.unique(np.concatenate(chosen)).tolist()
-        found = map(self.rows.of, needed) if self.rows else self._vectors([self.database[row] for row in needed])
+        found = map(self.rows.of, needed) if self.rows else self.vectors([self.database[row] for row in needed])
         targets = dict(zip(needed, found, strict=True))
-        return self._aligned(self._vectors(queries), chosen, lambda _, row: targets[row])
+        return self._aligned(self.vectors(queries), chosen, lambda _, row: targets[row])
 
-    def _vectors(self, domains: Domains) -> list[np.ndarray]:
+    def vectors(self, domains: Domains) -> list[np.ndarray]:
         return [quantised(self.basis(residues)) for residues in self.model.residues(domains)]
 
     def _heads(self, hits: Sequence[Scores], row: int, hidden_group: int) -> Ints:

@@ -198,7 +198,7 @@ class Fused:
         sources = {name: scores[name] for name in self.inputs}
         fusion = Fusion.from_arrays(stored.arrays, stored.evidence_sources, stored.class_tables, catalogue)
         if self.needs_sequences:
-            esm = EvidenceSources.from_arrays(stored.arrays, self._embeddings(runner or Runner()), catalogue, database)
+            esm = self.embedding_evidence(database, runner or Runner(), catalogue)
             sources, lengths = sources | esm.score(queries, _first_hits(sources)), _lengths(queries)
         if stored.projects_embeddings:
             projector = Projector.from_arrays(stored.arrays, catalogue, lambda: embeddings_of(database))
@@ -211,8 +211,13 @@ class Fused:
         source, fused = self.study.scorers[self.name].source, fusion.score(sources, lengths)
         return replace(fused, source=source, fused_from=self.inputs, reads_domains=self.needs_sequences)
 
-    def _embeddings(self, runner: Runner) -> list[Embeddings]:
+    def embedding_evidence(
+        self, database: Domains, runner: Runner, catalogue: Catalogue | None = None
+    ) -> EvidenceSources:
         for model in self.stored.language_models:
             if find_checkpoint(model.name, runner.progress).version != model.version:
                 raise PuntError(f"{model.name}: its weights are not those that the study was built with")
-        return [Embeddings(model.name, runner, model.readout) for model in self.stored.language_models]
+        models = [Embeddings(model.name, runner, model.readout) for model in self.stored.language_models]
+        return EvidenceSources.from_arrays(
+            self.stored.arrays, models, catalogue or Catalogue(self.study.labels), database
+        )

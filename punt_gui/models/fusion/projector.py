@@ -84,9 +84,12 @@ class Projector:
             raise DamagedModel("its projected vectors do not fit its rows")
         return cls(catalogue, pooled, projection, rows)
 
+    def projected(self, vectors: Floats) -> Floats:
+        return _projected(vectors, self.pooled, self.projection)
+
     def score(self, vectors: Floats, progress: Progress) -> Projected:
         """The evidence on new queries, from their pooled vectors."""
-        found = self._best(_projected(vectors, self.pooled, self.projection), np.arange(len(vectors)), of_study=False)
+        found = self._best(self.projected(vectors), np.arange(len(vectors)), of_study=False)
         return self._gathered(found, len(vectors), progress)
 
     def _best(self, projected: Floats, queries: Ints, of_study: bool) -> Iterator[_Best]:

@@ -10,14 +10,13 @@ from punt_gui.core.arrays import Arrays, Bools, Floats, Ints, Strings, lookup, o
 from punt_gui.models.fusion.projection import Basis, families_of
 from punt_gui.predicting.annotating.codebook import Codebook
 from punt_gui.predicting.annotating.spaces import PooledSpace
+from punt_gui.scorers.embedding.alignment import LEVELS, quantised
 from punt_gui.scorers.vectors import unit
 from punt_gui.study.labels import Labels
 
-LEVELS = 127  # A stored point is in whole numbers of this length.
-
 
 class StoredVectors(NamedTuple):
-    """Of some references. `codes` has the residue vectors of all, end to end, and `lengths` says how many each has."""
+    """Of some references. `codes` has the profiles of all, end to end, and `lengths` says how many each has."""
 
     points: np.ndarray
     codes: np.ndarray
@@ -42,10 +41,10 @@ class Encoder(NamedTuple):
     residues: Basis
     codebook: Codebook
 
-    def stored(self, domains: list[Floats]) -> StoredVectors:
+    def encoded(self, domains: list[Floats]) -> tuple[np.ndarray, list[np.ndarray]]:
+        """Each domain's point and its residue vectors, all in whole numbers."""
         points = self.pooled(np.array([vectors.mean(axis=0) for vectors in domains]))
-        codes = self.codebook.codes_of(self.residues(np.concatenate(domains)))
-        return StoredVectors(np.rint(LEVELS * points).astype(np.int8), codes, np.array(list(map(len, domains))))
+        return np.rint(LEVELS * points).astype(np.int8), [quantised(self.residues(vectors)) for vectors in domains]
 
     def arrays(self) -> Arrays:
         bases = self.pooled._asdict() | {"residues": self.residues}

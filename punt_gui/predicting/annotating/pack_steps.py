@@ -10,6 +10,7 @@ from punt_gui.compute.in_threads import each_in_threads
 from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Bools, Floats, Ints, lookup
 from punt_gui.core.errors import PuntError
+from punt_gui.models.fusion.profiles import Profiles
 from punt_gui.models.junk import junk_sequences
 from punt_gui.models.junk_probe import fit_probe
 from punt_gui.predicting.annotating.codebook import Codebook
@@ -52,7 +53,7 @@ def fit_pack(domains: Domains, labels: Labels, title: str, model: str, code_byte
     is_fitted = ~np.isin(np.arange(len(labels)), np.concatenate(held_out))
     means = mean_vectors(domains, embeddings)
     encoder = fit_encoder(domains, means, classes, labels.family_codes, is_fitted, code_bytes, embeddings)
-    stored = store_vectors(domains, encoder, embeddings)
+    stored = store_vectors(domains, labels, is_fitted, encoder, embeddings)
 
     junk = [each for draw in range(1 + len(domains) // REFERENCES_TO_A_DRAW) for each in junk_sequences(domains, draw)]
     n_probed = int(PROBED_JUNK_SHARE * len(junk))
@@ -101,11 +102,23 @@ def fit_encoder(
     return Encoder(pooled, residues, Codebook.fit(residues(sample), code_bytes))
 
 
-def store_vectors(domains: Domains, encoder: Encoder, embeddings: Embeddings) -> StoredVectors:
-    vectors, count = residue_vectors(embeddings, domains), -(-len(domains) // DOMAINS_AT_ONCE)
-    batches = (list(islice(vectors, DOMAINS_AT_ONCE)) for _ in range(count))
-    parts = each_in_threads(embeddings.runner, "Compressing the references", encoder.stored, batches, count)
-    return StoredVectors.joined(parts)
+def store_vectors(
+    domains: Domains, labels: Labels, lends: Bools, encoder: Encoder, embeddings: Embeddings
+) -> StoredVectors:
+    """Only the domains that `lend` have a part in the others' profiles."""
+    runner, vectors = embeddings.runner, residue_vectors(embeddings, domains)
+    parts = np.array_split(np.arange(len(domains)), -(-len(domains) // DOMAINS_AT_ONCE))
+    batches = (list(islice(vectors, len(rows))) for rows in parts)
+    found = each_in_threads(runner, "Projecting the references", encoder.encoded, batches, len(parts))
+    points, residues = np.vstack([points for points, _ in found]), [each for _, some in found for each in some]
+    classes = lookup(labels.classes, sorted(set(labels.classes)))
+    profiles = Profiles.fit(residues, points, classes, labels.family_codes, lends, runner)
+
+    def codes_of(rows: Ints) -> np.ndarray:
+        return encoder.codebook.codes_of(np.vstack([profiles.of(row) for row in rows.tolist()]))
+
+    codes = each_in_threads(runner, "Compressing the references", codes_of, parts, len(parts))
+    return StoredVectors(points, np.vstack(codes), np.array(list(map(len, residues))))
 
 
 def try_chains(

@@ -123,7 +123,9 @@ def add_to_pack(
         rows = _new_rows(pack, added, note)
         check_language_model(pack, runner.progress)
         embeddings = Embeddings(pack.language_model.name, runner, pack.language_model.readout)
-        vectors = store_vectors([given.domains[row] for row in rows], Annotator(pack).library.encoder, embeddings)
+        new = Labels(added.ids[rows], added.classes[rows], added.families[rows], added.splits[rows], added.tree)
+        domains, encoder = [given.domains[row] for row in rows], Annotator(pack).library.encoder
+        vectors = store_vectors(domains, new, np.full(len(rows), True), encoder, embeddings)
     if len(rows) > len(pack.ids) / 2:
         note("the pack has grown by over half, and its error estimates were fitted before that; consider packing anew")
     tree = replace(
@@ -132,9 +134,9 @@ def add_to_pack(
     return replace(
         pack,
         title=title or pack.title,
-        ids=np.append(pack.ids, added.ids[rows]),
-        classes=np.append(pack.classes, added.classes[rows]),
-        families=np.append(pack.families, added.families[rows]),
+        ids=np.append(pack.ids, new.ids),
+        classes=np.append(pack.classes, new.classes),
+        families=np.append(pack.families, new.families),
         tree=tree,
         arrays=pack.arrays | StoredVectors.joined([stored_vectors(pack), vectors])._asdict(),
     )

@@ -40,6 +40,9 @@ class PooledSpace(NamedTuple):
     def __call__(self, means: Floats) -> Floats:
         return self.projection(self.components(means))
 
+    def exactly(self, means: Floats) -> Floats:
+        return self.projection.exactly(self.components.exactly(means))
+
 
 def fit_residue_space(sample: Floats) -> Basis:
     """For aligning, as in the fused model."""

@@ -31,7 +31,9 @@ def read_calibration(data: JsonValue | None, n_stages: int) -> Calibration | Non
 def _fold_calibration(data: JsonValue | None) -> FoldCalibration | None:
     if data is None:
         return None
-    return FoldCalibration(_numbers(data["known"], 3), _numbers(data["novel"], 3), *_junk_limits(data))
+    if not 0 < (decoys_right := data["decoys_right"].share()) < 1:
+        data["decoys_right"].refuse("a share above 0 and under 1")
+    return FoldCalibration(_numbers(data["known"], 3), _numbers(data["novel"], 3), decoys_right, *_junk_limits(data))
 
 
 def read_fold_model(data: JsonValue | None, n_stages: int) -> FoldModel | None:
