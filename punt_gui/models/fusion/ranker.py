@@ -35,7 +35,14 @@ def probabilities(logits: Floats) -> Floats:
 
 
 def fit_ranker(
-    features: Floats, start: Floats, right: Bools, weights: Floats, units: int, penalty: float, rising: int = 0
+    features: Floats,
+    start: Floats,
+    right: Bools,
+    weights: Floats,
+    units: int,
+    penalty: float,
+    rising: int = 0,
+    steps: int = STEPS,
 ) -> Ranker:
     """The likeliest ranker under a ridge penalty. `features` has shape (queries, places, features).
 
@@ -81,6 +88,6 @@ def fit_ranker(
     ridge[cuts[0]] /= 100  # The logits' level is left nearly free.
     low, high = np.full(len(first), -np.inf), np.full(len(first), np.inf)
     parts(low)[0][:rising] = parts(high)[0][:rising, 1:] = 0
-    found = minimize(loss, first.clip(low, high), jac=True, bounds=Bounds(low, high), options={"maxiter": STEPS})
+    found = minimize(loss, first.clip(low, high), jac=True, bounds=Bounds(low, high), options={"maxiter": steps})
     inner, bias, outer = parts(found.x)
     return Ranker(centre, inner / spread[:, None], bias, outer)

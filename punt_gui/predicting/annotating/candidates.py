@@ -34,7 +34,8 @@ class DomainCandidates(NamedTuple):
         return DomainCandidates(self.classes[which], self.references[which], *places, self.features[which])
 
     def clashes(self) -> Bools:
-        return self.cuts.overlap_with(self.cuts) > CLASH
+        """Two may share much of their extensions, but not of what they align to."""
+        return (self.cores.overlap_with(self.cores) > CLASH) | (self.cuts.likeness_to(self.cuts) > 0.5)
 
 
 def find_candidates(search: ChainSearch, probe: Floats) -> DomainCandidates | None:
@@ -44,7 +45,9 @@ def find_candidates(search: ChainSearch, probe: Floats) -> DomainCandidates | No
     same_class, same_site = classes[:, None] == classes, likeness >= SAME_SITE
     leaders = best_apart(same_class & same_site, hits.strength)
     stronger_at_site = np.tril(same_site[np.ix_(leaders, leaders)], -1).sum(axis=1)
-    leaders = leaders[(stronger_at_site < MOST_AT_A_SITE) & (hits.cuts.sizes[leaders] >= SHORTEST)]
+    is_expected = library.company(classes[leaders])[stronger_at_site == 0].any(axis=0)
+    is_strong = stronger_at_site < MOST_AT_A_SITE * (1 + is_expected)
+    leaders = leaders[is_strong & (hits.cuts.sizes[leaders] >= SHORTEST)]
     if not len(leaders):
         return None
     support = np.where((same_class & same_site)[leaders], hits.strength, 0)

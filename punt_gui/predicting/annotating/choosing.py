@@ -8,6 +8,7 @@ import numpy as np
 from punt_gui.core.arrays import Arrays, Floats, Ints
 from punt_gui.models.fusion.ranker import Ranker
 from punt_gui.predicting.annotating.candidates import DomainCandidates, find_candidates
+from punt_gui.predicting.annotating.context import context_features
 from punt_gui.predicting.annotating.cuts import Cuts, best_apart
 from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch
@@ -17,21 +18,33 @@ TILE, MARGIN = 200, 100  # Vectors. A long chain is searched in tiles, each with
 
 
 class DomainJudge(NamedTuple):
-    """The junk probe, and a ranker from each fold of the trials."""
+    """The junk probe, and two rankers from each fold of the trials: one for a candidate alone, and one in context."""
 
     probe: Floats
-    rankers: Sequence[Ranker]
+    alone: Sequence[Ranker]
+    in_context: Sequence[Ranker]
 
-    def log_odds(self, candidates: DomainCandidates) -> Floats:
-        return np.mean([ranker(candidates.features) for ranker in self.rankers], axis=0)
+    def log_odds(self, candidates: DomainCandidates, library: Library, length: int) -> Floats:
+        """Of all the candidates of a chain of `length` vectors."""
+        first = np.mean([ranker(candidates.features) for ranker in self.alone], axis=0)
+        features = context_features(candidates, first, library.company(candidates.classes), length)
+        return np.mean([ranker(features) for ranker in self.in_context], axis=0)
 
     def arrays(self) -> Arrays:
-        parts = {f"rankers_{part}": np.array([getattr(each, part) for each in self.rankers]) for part in Ranker._fields}
-        return {"probe": self.probe, **parts}
+        arrays = {"probe": self.probe}
+        for kind in self._fields[1:]:
+            arrays |= {
+                f"{kind}_{part}": np.array([getattr(each, part) for each in getattr(self, kind)])
+                for part in Ranker._fields
+            }
+        return arrays
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, np.ndarray]) -> "DomainJudge":
-        return cls(arrays["probe"], list(map(Ranker, *(arrays[f"rankers_{part}"] for part in Ranker._fields))))
+        alone, in_context = (
+            list(map(Ranker, *(arrays[f"{kind}_{part}"] for part in Ranker._fields))) for kind in cls._fields[1:]
+        )
+        return cls(arrays["probe"], alone, in_context)
 
 
 def chosen_among(candidates: DomainCandidates, log_odds: Floats) -> Ints:
@@ -64,7 +77,17 @@ def choose_domains(library: Library, judge: DomainJudge, vectors: Floats) -> Cho
         for domain in np.flatnonzero(claims)[::-1]:
             for start, stop in cuts.take(chosen[domain]).pieces:
                 owners[start:stop] = domain
-    return Chosen(candidates.references[chosen], log_odds[chosen], owners)
+    return Chosen(candidates.references[chosen], log_odds[chosen], _anchored(owners, candidates.cores.take(chosen)))
+
+
+def _anchored(owners: Ints, cores: Cuts) -> Ints:
+    """Without the stretches that a domain holds beyond another, apart from all that it aligns to."""
+    if not len(cores.start):
+        return owners
+    places, own_core = np.arange(len(owners)), cores.take(owners)
+    in_core = np.logical_or.reduce([(start <= places) & (places < stop) for start, stop in own_core.pieces])
+    stretch = np.cumsum(np.diff(owners, prepend=-1) != 0)
+    return np.where(np.isin(stretch, stretch[in_core]), owners, -1)
 
 
 def _tiles(length: int) -> list[tuple[int, int]]:
@@ -77,10 +100,11 @@ def _in_tile(
 ) -> tuple[DomainCandidates, Floats] | None:
     """The candidates whose middle is in the tile, at their places on the whole chain, and their log-odds."""
     first = max(0, start - MARGIN)
-    candidates = find_candidates(ChainSearch(library, vectors[first : stop + MARGIN]), judge.probe)
+    search = ChainSearch(library, vectors[first : stop + MARGIN])
+    candidates = find_candidates(search, judge.probe)
     if candidates is None:
         return None
-    log_odds = judge.log_odds(candidates)
+    log_odds = judge.log_odds(candidates, library, search.length)
     cuts, cores = (Cuts(*(ends + first for ends in each)) for each in (candidates.cuts, candidates.cores))
     middle = (cuts.start + cuts.stop) // 2
     kept = (start <= middle) & (middle < stop) & (log_odds >= LEAST_LOG_ODDS)

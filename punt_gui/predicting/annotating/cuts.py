@@ -52,7 +52,7 @@ class Cuts(NamedTuple):
 
     def overlap_with(self, others: "Cuts") -> Floats:
         """What each two share, over the size of the smaller."""
-        return self.shared_with(others) / np.minimum.outer(self.sizes, others.sizes)
+        return self.shared_with(others) / np.minimum.outer(self.sizes, others.sizes).clip(min=1)
 
     def means(self, running_sums: Floats) -> Floats:
         """Of the vectors in each, from their sums up to each place."""

@@ -6,11 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from punt_gui.core.arrays import Ints, Strings
+from punt_gui.core.arrays import Ints
 from punt_gui.predicting.annotating.cuts import Cuts
 from punt_gui.predicting.annotating.spaces import STEP
 
-MOST_SIBLINGS = 6
 LONGEST_CHAIN = 1000
 # What becomes of a reference that has no sibling.
 ALONE, JOINED, REPEATED, HOST = range(4)
@@ -24,17 +23,6 @@ class JoinedChain(NamedTuple):
     sequence: str
     rows: Ints  # The references that it is made of.
     cuts: Cuts  # Where each lies, in residue vectors.
-
-
-def sibling_groups(ids: Strings) -> list[list[int]]:
-    """The rows of each real chain. SCOP, CATH and ECOD number a chain's domains in their ids' last character."""
-    by_chain = defaultdict(list)
-    for row in np.argsort(ids).tolist():
-        by_chain[ids[row][:-1] if ids[row][-1].isdecimal() else f"{ids[row]}\n"].append(row)
-    groups = []
-    for rows in by_chain.values():
-        groups += [rows] if len(rows) <= MOST_SIBLINGS else [[row] for row in rows]
-    return groups
 
 
 def join_chains(groups: list[list[int]], sequences: Sequence[str], classes: Ints, seed: int) -> list[JoinedChain]:

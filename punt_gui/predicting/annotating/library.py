@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from punt_gui.core.arrays import Arrays, Bools, Floats, Ints, Strings, lookup, offsets, run_starts, strings
 from punt_gui.models.fusion.projection import Basis, families_of
 from punt_gui.predicting.annotating.codebook import Codebook
+from punt_gui.predicting.annotating.siblings import sibling_pairs
 from punt_gui.predicting.annotating.spaces import PooledSpace
 from punt_gui.scorers.embedding.alignment import LEVELS, quantised
 from punt_gui.scorers.vectors import unit
@@ -61,9 +63,10 @@ class Encoder(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Library:
-    """The references are in order of class, and each array has an entry for each, and the last four for each class."""
+    """The references are in order of class. The arrays are by reference, and from `class_codes` on by class."""
 
     encoder: Encoder
+    siblings: Ints  # Pairs of references from one chain.
     ids: Strings
     classes: Ints
     families: Ints
@@ -89,6 +92,7 @@ class Library:
         starts = run_starts(classes)
         return cls(
             encoder,
+            sibling_pairs(labels.ids[order]),
             labels.ids[order],
             classes,
             families,
@@ -111,6 +115,18 @@ class Library:
 
     def class_sizes(self) -> Ints:
         return np.add.reduceat(self.visible, self.class_starts, dtype=int)
+
+    @cached_property
+    def visible_siblings(self) -> Ints:
+        return self.siblings[self.visible[self.siblings].all(axis=1)]
+
+    def company(self, classes: Ints) -> Floats:
+        """Shape (classes, classes): the share of the first's references that have a sibling in the second."""
+        distinct, place = np.unique(classes, return_inverse=True)
+        pairs = self.classes[self.visible_siblings]
+        counts = np.zeros((len(distinct), len(distinct)))
+        np.add.at(counts, tuple(np.searchsorted(distinct, pairs[np.isin(pairs, distinct).all(axis=1)]).T), 1)
+        return np.minimum(counts / self.class_sizes()[distinct, None], 1)[np.ix_(place, place)]
 
     def cosines(self, points: Floats) -> Floats:
         """Shape (points, references); -1 for a hidden one."""

@@ -15,8 +15,9 @@ from punt_gui.models.junk import junk_sequences
 from punt_gui.models.junk_probe import fit_probe
 from punt_gui.predicting.annotating.codebook import Codebook
 from punt_gui.predicting.annotating.cuts import Cuts
-from punt_gui.predicting.annotating.joined_chains import JoinedChain, join_chains, sibling_groups
+from punt_gui.predicting.annotating.joined_chains import JoinedChain, join_chains
 from punt_gui.predicting.annotating.library import Encoder, Library, StoredVectors
+from punt_gui.predicting.annotating.siblings import sibling_groups
 from punt_gui.predicting.annotating.spaces import PooledSpace, fit_residue_space, residue_vectors
 from punt_gui.predicting.annotating.trials import Trial, calibrate, fit_judge, trials_of
 from punt_gui.scorers.base import Domains
@@ -28,7 +29,7 @@ from punt_gui.study.model import LanguageModel
 from punt_gui.study.pack import Pack
 from punt_gui.tuning.calibrating import good_turing_share
 
-CODE_BYTES = 32
+CODE_BYTES = 43  # Six dimensions to a byte, which keeps a pack of SCOPe under 40 MB.
 FEWEST_REFERENCES, FEWEST_CLASSES = 80, 3
 MOST_HELD_OUT, HELD_OUT_SHARE = 3000, 0.25
 FEWEST_HELD_OUT = 300  # Or half of a small set.

@@ -13,7 +13,7 @@ from punt_gui.predicting.annotating.tracing import SHORTEST_INSERTION, Traces, t
 
 WINDOWS = 11, 18, 28, 45, 70, 110  # In residue vectors.
 STEPS_TO_A_WINDOW = 3
-NAMED_BY_WINDOW, NAMED_BY_SITE = 4, 24
+NAMED_BY_WINDOW, NAMED_BY_SITE, SIBLINGS_BY_SITE = 4, 24, 8
 MOST_OF_A_CLASS = 4  # Among the references that a stretch names.
 VECTORS_TO_A_SITE = 20
 SPLIT_DISCOUNT = 0.88  # So that a weak piece far away does not win a hit over its own main part.
@@ -30,7 +30,10 @@ class ChainHits(NamedTuple):
 
 
 class ChainSearch:
-    """Windows of the chain name their nearest references, which are aligned. The best cuts, and the rest, name more."""
+    """Windows of the chain name their nearest references, which are aligned. The best cuts, and the rest, name more.
+
+    Last come the references that are seen in one chain with the classes found.
+    """
 
     def __init__(self, library: Library, vectors: Floats) -> None:
         self.library, self.length = library, len(vectors)
@@ -47,8 +50,22 @@ class ChainSearch:
         sites = best_apart(hits.cuts.likeness_to(hits.cuts) > 0.6, hits.strength)
         sites = sites[: 1 + self.length // VECTORS_TO_A_SITE]
         stretches = Cuts.joined([hits.cuts.take(sites), self._leftovers(hits)])
-        more = self._aligned(np.setdiff1d(self._named_by(stretches, NAMED_BY_SITE), first))
-        return self._hits_of(Traces._make(map(np.append, hits.traces, more)))
+        more = np.setdiff1d(self._named_by(stretches, NAMED_BY_SITE), first)
+        hits = self._with(hits, more)
+        return self._with(hits, np.setdiff1d(self._likely_company(hits), np.append(first, more)))
+
+    def _with(self, hits: ChainHits, references: Ints) -> ChainHits:
+        return self._hits_of(Traces._make(map(np.append, hits.traces, self._aligned(references))))
+
+    def _likely_company(self, hits: ChainHits) -> Ints:
+        """The siblings of the references that are nearest to the best hits, in their classes."""
+        library, named = self.library, [np.empty(0, int)]
+        members, siblings = library.visible_siblings.T
+        for best in hits.traces.reference[best_apart(hits.cuts.overlap_with(hits.cuts) > CLASH, hits.strength)]:
+            in_class = np.flatnonzero(library.classes[members] == library.classes[best])
+            nearness = library.points[members[in_class]] @ library.points[best]
+            named.append(siblings[in_class[np.argsort(-nearness, kind="stable")[:SIBLINGS_BY_SITE]]])
+        return np.concatenate(named)
 
     def _leftovers(self, hits: ChainHits) -> Cuts:
         """The whole chain, and each stretch that is left as the best hits are taken out of it one by one."""

@@ -14,6 +14,7 @@ from punt_gui.core.resampling import evenly_by
 from punt_gui.models.fusion.ranker import Ranker, fit_ranker
 from punt_gui.predicting.annotating.candidates import DomainCandidates, find_candidates
 from punt_gui.predicting.annotating.choosing import DomainJudge, chosen_among
+from punt_gui.predicting.annotating.context import context_features
 from punt_gui.predicting.annotating.joined_chains import JoinedChain
 from punt_gui.predicting.annotating.library import Library
 from punt_gui.predicting.annotating.search import ChainSearch
@@ -27,7 +28,7 @@ HIDDEN_SHARES = {"domains": 0.2, "families": 0.25, "class": 0.55}
 WEIGHTS = {"plain": 1.0, "harder": 0.4, "junk": 4.0}  # Of each kind of trial, as the rankers are fitted.
 RIGHT_LIKENESS = 0.5  # A right cut shares this much of their union with the true one.
 LEAST_PROBABILITY = 0.15  # Of a domain that is reported, at any target.
-FOLDS, UNITS, PENALTY = 3, 12, 15.0
+FOLDS, UNITS, PENALTY, STEPS = 3, 12, 15.0, 200
 
 
 class Trial(NamedTuple):
@@ -36,6 +37,8 @@ class Trial(NamedTuple):
     chain: int
     kind: str  # A key of `WEIGHTS`.
     candidates: DomainCandidates
+    company: Floats  # As the library gave it, with the references hidden.
+    length: int
     right: Bools
     lies_on: Ints  # KNOWN, NOVEL or NO_DOMAIN.
     true_classes: Ints
@@ -45,14 +48,16 @@ def trials_of(library: Library, probe: Floats, number: int, chain: JoinedChain, 
     """`chain.rows` are places in the library. A chain's own references are always hidden; junk has none."""
     classes, trials = library.classes[chain.rows], []
     for kind, hidden in _hidings(library, chain.rows, number):
-        candidates = find_candidates(ChainSearch(library.without(hidden), vectors), probe)
+        left = library.without(hidden)
+        candidates = find_candidates(ChainSearch(left, vectors), probe)
         if candidates is None:
             continue
         likeness, shared = candidates.cuts.likeness_to(chain.cuts), candidates.cuts.shared_with(chain.cuts)
         right = ((likeness >= RIGHT_LIKENESS) & (candidates.classes[:, None] == classes)).any(axis=1)
         states = np.append(np.where(np.isin(classes, library.classes[~hidden]), KNOWN, NOVEL), NO_DOMAIN)
         under = np.column_stack([shared, candidates.cuts.sizes / 3]).argmax(axis=1)
-        trials.append(Trial(number, kind, candidates, right, states[under], np.append(classes, -1)[under]))
+        company, true_classes = left.company(candidates.classes).astype(np.float16), np.append(classes, -1)[under]
+        trials.append(Trial(number, kind, candidates, company, len(vectors), right, states[under], true_classes))
     return trials
 
 
@@ -78,18 +83,32 @@ def fit_judge(trials: Sequence[Trial], probe: Floats, runner: Runner) -> tuple[D
     folds = np.repeat([trial.chain % FOLDS for trial in trials], sizes)
     weights = np.repeat([WEIGHTS[trial.kind] for trial in trials], sizes)
     right = np.concatenate([trial.right for trial in trials])
-    features, log_odds = np.vstack([trial.candidates.features for trial in trials]), np.empty(len(right))
 
-    def without(fold: int) -> Ranker:
+    def cross_validated(features: Floats) -> tuple[list[Ranker], list[Floats]]:
         """Each candidate stands alone against "wrong"."""
-        rows = folds != fold
-        start = np.zeros((rows.sum(), 1))
-        return fit_ranker(features[rows, None], start, right[rows, None], weights[rows], UNITS, PENALTY)
 
-    rankers = each_in_threads(runner, "Fitting the rankers", without, range(FOLDS), FOLDS)
-    for fold, ranker in enumerate(rankers):
-        log_odds[folds == fold] = ranker(features[folds == fold])
-    return DomainJudge(probe, rankers), np.split(log_odds, np.cumsum(sizes)[:-1])
+        def without(fold: int) -> Ranker:
+            used = folds != fold
+            start = np.zeros((used.sum(), 1))
+            return fit_ranker(
+                features[used, None], start, right[used, None], weights[used], UNITS, PENALTY, steps=STEPS
+            )
+
+        rankers, log_odds = (
+            each_in_threads(runner, "Fitting the rankers", without, range(FOLDS), FOLDS),
+            np.empty(len(right)),
+        )
+        for fold, ranker in enumerate(rankers):
+            log_odds[folds == fold] = ranker(features[folds == fold])
+        return rankers, np.split(log_odds, np.cumsum(sizes)[:-1])
+
+    alone, first = cross_validated(np.vstack([trial.candidates.features for trial in trials]))
+    contexts = (
+        context_features(trial.candidates, log_odds, trial.company, trial.length)
+        for trial, log_odds in zip(trials, first, strict=True)
+    )
+    in_context, second = cross_validated(np.vstack(list(contexts)))
+    return DomainJudge(probe, alone, in_context), second
 
 
 def calibrate(trials: Sequence[Trial], all_log_odds: Sequence[Floats], novel_share: float) -> Calibration:

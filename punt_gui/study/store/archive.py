@@ -21,10 +21,6 @@ DAMAGE = (
 )  # fmt: skip
 _LEVELS = 1 << 16
 _CHUNK = 4 << 20
-DAMAGE = (
-    zipfile.BadZipFile, zlib.error, tokenize.TokenError, SyntaxError, EOFError, OSError, RuntimeError,
-    ValueError, LookupError, TypeError, AttributeError, OverflowError,
-)  # fmt: skip
 
 
 def write_archive(file: BinaryIO, members: Mapping[str, Any], progress: Progress) -> None:

@@ -6,7 +6,8 @@ import pytest
 
 import punt_gui
 from punt_gui import PuntError
-from punt_gui.predicting.annotating.joined_chains import join_chains, sibling_groups
+from punt_gui.predicting.annotating.joined_chains import join_chains
+from punt_gui.predicting.annotating.siblings import sibling_groups
 from punt_gui.study.store import pack_file
 from tests.packs import CODES, member, write_references
 
@@ -73,7 +74,7 @@ def test_the_bundled_pack_is_the_default(tiny_pack, monkeypatch, tmp_path):
         punt_gui.load_pack()
 
 
-@pytest.mark.parametrize("name", ["codes", "lengths", "points", "residues_mean", "rankers_inner", "probe"])
+@pytest.mark.parametrize("name", ["codes", "lengths", "points", "residues_mean", "in_context_inner", "probe"])
 def test_arrays_that_do_not_fit_each_other(tiny_pack, name):
     pack = punt_gui.load_pack(tiny_pack)
     damaged = replace(pack, arrays=pack.arrays | {name: pack.arrays[name][..., :-1]})
