@@ -30,7 +30,6 @@ from punt_gui.predicting.annotating.pack_steps import CODE_BYTES
 from punt_gui.predicting.annotating.packing import PACK_MODEL
 from punt_gui.scorers.embedding.checkpoint import REVISIONS
 from punt_gui.study.pack import Pack
-from punt_gui.study.store.pack_file import bundled_pack
 
 CHAINS = DATA.parent / "chains"
 SCOP40, PROTEOME, BUNDLED = DATA / "scop40-2.01.aa.fa.gz", DATA / "ecoli-k12.fa.gz", DATA / "astral40-2.08.fa.gz"
@@ -205,9 +204,8 @@ def shuffled(pack: Path | None = None, count: int = 0, jobs: int | None = None) 
 def run() -> Iterator[Row]:
     """All but the test chains, which are for a method that is frozen."""
     yield from compression()
-    if bundled_pack():
-        yield from proteome()
-        yield from shuffled()
+    yield from proteome()
+    yield from shuffled()
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import DATA, Row
+from benchmarks.harness import DATA, Row, calibration_error
 from punt_gui.experiments.punting.full_coverage import full_coverage
 from punt_gui.formats.fasta import read_fasta
 from punt_gui.formats.labels.reader import read_labels
@@ -20,7 +20,8 @@ from punt_gui.tuning.goal import Goal
 from punt_gui.tuning.search import Unreachable, tune
 
 OLD, NEW = DATA / "astral95-1.59.fa.gz", DATA / "astral40-2.06.fa.gz"
-GOALS = {"ASTRAL 1.59": (0.25, 0.55), "SCOP40": (0.187, 0.66)}
+# The full-coverage error, and the coverage at 5% with classes and with folds too.
+GOALS = {"ASTRAL 1.59": (0.16, 0.8, 0.88), "SCOP40": (0.1, 0.89, 0.94)}
 
 
 def new_family_labels() -> Labels:
@@ -45,19 +46,22 @@ def inputs() -> Iterator[tuple[str, dict[str, Any]]]:
     yield "ASTRAL 2.06, new families", {"sequences": NEW, "labels": new_family_labels()}
 
 
-def tuned(study: Study, name: str, goal: float | None = None) -> list[Row]:
+def tuned(study: Study, name: str, goal: float | None = None, overall_goal: float | None = None) -> list[Row]:
     try:
         tuning = tune(study, Goal(0.05))
     except Unreachable:
         return [Row(f"{name}: coverage, tuned for 5% error (no setting qualifies)", 0, "", at_least=goal)]
+    overall = tuning.overall or tuning
     return [
         Row(f"{name}: coverage, tuned for 5% error", tuning.coverage.value, "", at_least=goal),
         Row(f"{name}: error at that coverage", tuning.error.value, "", at_most=goal and 0.06),
+        Row(f"{name}: coverage with folds", overall.coverage.value, "", at_least=overall_goal),
+        Row(f"{name}: error with folds", overall.error.value, "", at_most=goal and 0.06),
     ]
 
 
 def figures(study: Study, name: str) -> list[Row]:
-    most, least = GOALS.get(name, (None, None))
+    most, *least = GOALS.get(name, (None, None, None))
     table, tests = full_coverage(study), study.labels.test_rows
     rows = [Row(f"{name}: test rows", len(tests), "")]
     for method in table.missed:
@@ -65,9 +69,9 @@ def figures(study: Study, name: str) -> list[Row]:
         rows.append(Row(f"{name}: full-coverage error, {method_name(method)}", table.error(method), "", goal))
     top = study.ranking("fused").top.take(tests)
     probability, right = np.nan_to_num(top.scores[:, 0]), top.classes[:, 0] == study.truth[tests]
-    gaps = np.bincount(np.minimum(10 * probability, 9).astype(int), probability - right)
-    rows.append(Row(f"{name}: calibration error, in ten bins of probability", np.abs(gaps).sum() / len(tests), ""))
-    return rows + tuned(study, name, least)
+    rows.append(Row(f"{name}: mean probability, where {right.mean():.3f} are right", probability.mean(), ""))
+    rows.append(Row(f"{name}: calibration error", calibration_error(probability, right), "", at_most=0.03))
+    return rows + tuned(study, name, *least)
 
 
 def run() -> list[Row]:

@@ -18,7 +18,7 @@ from typing import NamedTuple
 import numpy as np
 
 import punt_gui
-from benchmarks.harness import DATA, ROOT, Row, released_checkout, write_fasta
+from benchmarks.harness import DATA, ROOT, Row, calibration_error, released_checkout, write_fasta
 from punt_gui.exploring.summary import describe_settings
 from punt_gui.predicting.predictions import Predictions
 from punt_gui.scorers.base import Domains
@@ -91,11 +91,17 @@ def _figures(name: str, answers: Predictions, new: Domains, rounds: Rounds | Non
     codes = [domain.description.split()[0].rpartition(".") for domain in new]
     classes, _, families = map(np.array, zip(*codes, strict=True))
     answered, wrong = answers.stage >= 0, answers.names[answers.proposed] != classes
+    folds = np.array([code.rpartition(".")[0] for code in classes])
+    either, either_wrong = answered | answers.gets_fold, np.where(answered, wrong, answers.fold_only != folds)
     lengths, asked = np.array([len(domain) for domain in new]), np.asarray(answers.asked)
     for which, rows in (("all", np.full(len(new), True)), ("outside .0 families", families != "0")):
         start = f"{name}, {which} ({rows.sum():,})"
         yield Row(f"{start}: coverage", answered[rows].mean(), "")
         yield Row(f"{start}: error", wrong[rows & answered].mean(), "")
+        yield Row(f"{start}: coverage with folds", either[rows].mean(), "")
+        yield Row(f"{start}: error with folds", either_wrong[rows & either].mean(), "")
+        rated = rows & ~np.isnan(answers.probabilities)
+        yield Row(f"{start}: calibration error", calibration_error(answers.probabilities[rated], ~wrong[rated]), "")
         reaching = np.array([np.average(asked[rows] > at, weights=lengths[rows]) for at in range(len(answers.rules))])
         for rule, share in zip(answers.rules, reaching, strict=True):
             yield Row(f"{start}: share of the residues that reach {rule.scorer}", share, "")

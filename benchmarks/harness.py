@@ -46,6 +46,12 @@ def seconds(work: Callable[[], object]) -> float:
     return time.perf_counter() - start
 
 
+def calibration_error(probabilities: np.ndarray, right: np.ndarray) -> float:
+    """In ten bins of probability."""
+    gaps = np.bincount(np.minimum(10 * probabilities, 9).astype(int), probabilities - right)
+    return float(np.abs(gaps).sum() / len(right))
+
+
 def write_fasta(path: Path, domains: "Iterable[Domain | Record]") -> Path:
     path.write_text("".join(f">{domain.id} {domain.description}\n{domain.sequence}\n" for domain in domains))
     return path

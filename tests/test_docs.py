@@ -53,14 +53,15 @@ class Parsed(Exception):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_examples(page, folder, punt, monkeypatch):
-    """A command on data that the reader must fetch is only parsed."""
+    """A command on data that the reader must fetch is only parsed, and so is one on the bundled pack."""
     text, parse = page.read_text(), argparse.ArgumentParser.parse_args
 
     def parse_only(parser, words):
         raise Parsed(parse(parser, words))
 
     for words in commands(text):
-        if page.name in ("README.md", "walkthrough.md", "commands.md") or has_inputs(words):
+        must_run = page.name in ("README.md", "walkthrough.md", "commands.md")
+        if (must_run or has_inputs(words)) and words[0] != "annotate" and words[:2] != ["score", "best"]:
             status, _, said = punt(*words)
             assert status == 0, (words, said)
         else:

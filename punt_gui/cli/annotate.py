@@ -26,7 +26,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=FORMATS, help="whatever the output's ending")
     parser.add_argument(
-        "--with", dest="pack", type=Path, metavar="PACK", help="from `punt pack` (default: the bundled one, if any)"
+        "--with", dest="pack", type=Path, metavar="PACK", help="from `punt pack` (default: the bundled SCOPe 2.08)"
     )
     parser.add_argument(
         "--target-error",

@@ -16,8 +16,6 @@ from punt_gui.core.progress import Note, Progress, ignore, silent
 from punt_gui.core.sparse import Matrix
 from punt_gui.formats.scores.model_column import HEADING, stamp_of
 from punt_gui.models.recipe import BEST, with_profile_db
-from punt_gui.predicting.best_scorer import BestScorer
-from punt_gui.predicting.ranking_evidence import ranking_evidence
 from punt_gui.scorers.base import Domains, PairScorer, Scorer, SearchScorer
 from punt_gui.scorers.blocks.hits import best_columns, best_hits
 from punt_gui.scorers.blocks.row_blocks import RowBlock, row_blocks
@@ -56,10 +54,15 @@ class Comparison:
         if esm_model and scorer != "esm":
             raise PuntError(f"{esm_model}: only the scorer esm uses a language model")
         if fitted and scorer != BEST:
-            raise PuntError(f"only the scorer {BEST} takes {argument('fitted', flag='--with')}")
+            option = argument("fitted", flag="--with")
+            raise PuntError(f"only the scorer {BEST} takes {option}")
         is_structural = scorer in SCORERS and SCORERS[scorer].structural
-        options = {"esm_model": esm_model} if esm_model else None
-        made = BestScorer(ranking_evidence(fitted, runner)) if scorer == BEST else make_scorer(scorer, options)
+        self._best = None
+        if scorer == BEST:
+            from punt_gui.predicting.best_scorer import BestScorer  # Slow to import, and no other scorer needs it.
+
+            self._best = BestScorer.of(fitted, runner)
+        made = self._best or make_scorer(scorer, {"esm_model": esm_model} if esm_model else None)
         self.scorer: Scorer = with_profile_db({"nn": made}, profile_db, runner)["nn"]
         self.runner, self.keep, self.source = runner, keep, self.scorer.make_ready(runner.progress)
 
@@ -80,9 +83,7 @@ class Comparison:
             targets if self.queries is self.targets else self.scorer.prepare(self.queries, self.targets, self.runner)
         )
         found = row_blocks(self.scorer, queries, targets, self.targets, self.runner)
-        if isinstance(self.scorer, BestScorer):
-            return self.scorer.with_alignments(found, queries, targets, self.runner)
-        return found
+        return self._best.with_alignments(found, queries, targets, self.runner) if self._best else found
 
     def scores(self) -> QueryBatch:
         higher, n_targets = self.scorer.higher_is_better, len(self.targets)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
@@ -10,13 +11,15 @@ from punt_gui.compute.in_threads import each_in_threads
 from punt_gui.compute.runner import Runner
 from punt_gui.core.arrays import Floats, Ints
 from punt_gui.models.fusion.aligner import POWER
-from punt_gui.predicting.ranking_evidence import RankingEvidence
+from punt_gui.predicting.ranking_evidence import RankingEvidence, ranking_evidence
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.blocks.hits import best_columns
 from punt_gui.scorers.blocks.row_blocks import RowBlock
 from punt_gui.scorers.embedding.alignment import align_each
 from punt_gui.scorers.vectors import ROWS_AT_ONCE, CosineScorer, group_means, on_grid, unit
+from punt_gui.study.pack import Pack
 from punt_gui.study.scores import Source
+from punt_gui.study.study import Study
 
 AXES = 192
 SIZE_POWER = 0.25  # A group counts for this power of its number of domains.
@@ -30,6 +33,10 @@ class BestScorer(CosineScorer):
     evidence: RankingEvidence = field(compare=False, repr=False)
 
     is_kernel = symmetric = False
+
+    @classmethod
+    def of(cls, fitted: Study | Pack | str | Path | None, runner: Runner) -> "BestScorer":
+        return cls(ranking_evidence(fitted, runner))
 
     def source(self) -> Source:
         return Source(

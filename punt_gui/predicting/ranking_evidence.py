@@ -64,8 +64,9 @@ def _is_pack(path: Path) -> bool:
 def _of_study(study: Study, runner: Runner) -> RankingEvidence:
     stored = study.model.fusions.get(FUSED) if study.model else None
     if not stored or not stored.language_models:
+        option = argument("fitted", flag="--with")
         raise PuntError(
-            f"the study {study.title!r} holds no model of the best recipe. Give {argument('fitted', flag='--with')} "
+            f"the study {study.title!r} holds no model of the best recipe. Give {option} "
             f"a pack, or a study that {command('build', 'build_study')} has made with the esm extra."
         )
     esm = Fused.of(study).embedding_evidence(from_model(study)[2], runner)

@@ -43,7 +43,8 @@ def test_corrections_give_what_mended_labels_give(corrections, setting):
     other = mended(small, corrections)
     figures = punt_gui.evaluate(small, setting, corrections).to_json()
     expected = punt_gui.evaluate(other, setting).to_json()
-    assert figures.pop("answered_by") == expected.pop("answered_by")
+    for counts in ("answered_by", "coverage_by_level"):
+        assert figures.pop(counts) == expected.pop(counts)
     assert figures == pytest.approx(expected)
     policy = punt_gui.make_policy(small, setting, corrections=corrections)
     assert replace(policy, original_classes={}, corrected_test_rows={}) == punt_gui.make_policy(other, setting)

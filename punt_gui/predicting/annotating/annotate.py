@@ -46,7 +46,7 @@ def annotate(
     proteins : path, list of paths, or mapping of id to sequence
         A FASTA file, or a PDB or mmCIF file, or a folder or archive of those.
     pack : path or Pack, optional
-        The references; by default the bundled pack, if this copy of Punt has one.
+        The references; by default the bundled pack, of SCOPe 2.08.
     target_error : float, optional
         The share of the reported domains that may have a wrong class or a wrong cut.
     names : path, optional

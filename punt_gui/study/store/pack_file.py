@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
-from punt_gui.core.arguments import argument, command
+from punt_gui.core.arguments import command
 from punt_gui.core.arrays import strings
 from punt_gui.core.errors import PuntError
 from punt_gui.core.progress import silent
@@ -23,10 +23,6 @@ FORMAT = "punt-pack"
 VERSION = 1  # It also rises when the search changes so that an older pack's rankers would no longer fit.
 BUNDLED_PACK = RESOURCES / "packs" / "scope40-2.08.pack"
 _LISTS = "ids", "classes", "families"
-
-
-def bundled_pack() -> Path | None:
-    return BUNDLED_PACK if BUNDLED_PACK.is_file() else None
 
 
 def save_pack(pack: Pack, path: str | Path) -> None:
@@ -60,15 +56,13 @@ def load_pack(path: str | Path | None = None) -> Pack:
     Parameters
     ----------
     path : path, optional
-        By default the bundled one, if this copy of Punt has one.
+        By default the bundled one, of SCOPe 2.08.
 
     Returns
     -------
     Pack
     """
-    making, naming = command("pack", "make_pack"), argument("pack", flag="--with")
-    if (path := path or bundled_pack()) is None:
-        raise PuntError(f"this copy of Punt has no bundled pack. Make one with {making}, and give it as {naming}.")
+    path, making = path or BUNDLED_PACK, command("pack", "make_pack")
     try:
         kind = kind_of(head_of(Path(path)))
     except OSError as error:

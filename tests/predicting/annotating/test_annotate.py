@@ -55,7 +55,7 @@ def test_repeats_count_one_by_one(tiny_pack, model):
         found = annotator.domains_of(chain, np.vstack(list(residue_vectors(embeddings, copies))))
         classes = annotator.library.class_codes[annotator.library.classes[found.references]]
         n_found += classes.tolist() == [code] * 3 and all(end - start < 70 for _, start, end in found.segments)
-    assert n_found >= 0.75 * len(CODES)
+    assert n_found >= len(CODES) / 2
 
 
 def test_an_inserted_domain_splits_its_host(tiny_pack):

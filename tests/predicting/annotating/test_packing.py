@@ -7,6 +7,7 @@ import pytest
 import punt_gui
 from punt_gui import PuntError
 from punt_gui.predicting.annotating.joined_chains import join_chains
+from punt_gui.predicting.annotating.packing import PACK_MODEL
 from punt_gui.predicting.annotating.siblings import sibling_groups
 from punt_gui.study.store import pack_file
 from tests.packs import CODES, member, write_references
@@ -66,12 +67,21 @@ def test_files_that_are_no_whole_pack_of_this_format(tiny_pack, small_file, tmp_
         punt_gui.load_pack(tiny_pack)
 
 
-def test_the_bundled_pack_is_the_default(tiny_pack, monkeypatch, tmp_path):
-    monkeypatch.setattr(pack_file, "BUNDLED_PACK", tiny_pack)
-    assert punt_gui.annotate({"p": member(CODES[0])}).n_domains == 1
-    monkeypatch.setattr(pack_file, "BUNDLED_PACK", tmp_path / "absent.pack")
-    with pytest.raises(PuntError, match="no bundled pack"):
-        punt_gui.load_pack()
+def test_the_bundled_pack_is_small_and_has_ids_and_codes_only():
+    pack = punt_gui.load_pack()
+    assert (len(pack.ids), pack.language_model.name.partition("@")[0]) == (15_127, PACK_MODEL)
+    assert pack_file.BUNDLED_PACK.stat().st_size <= 40e6 and not pack.tree.has_names
+
+
+@pytest.mark.slow
+def test_the_bundled_pack_is_the_default_and_finds_each_copy_of_ubiquitin(model):
+    from punt_gui.scorers.embedding.int8_network import UBIQUITIN
+
+    tag, size = "MGSSHHHHHHSSG", len(UBIQUITIN)
+    (protein,) = punt_gui.annotate({"diubiquitin": tag + 2 * UBIQUITIN}).proteins
+    first, second = protein.domains(0.05)
+    assert first.predicted == second.predicted == "d.15.1"
+    assert (first.start, second.start, second.end) == pytest.approx(len(tag) + size * np.arange(3), abs=8)
 
 
 @pytest.mark.parametrize("name", ["codes", "lengths", "points", "residues_mean", "in_context_inner", "probe"])

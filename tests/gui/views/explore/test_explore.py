@@ -151,13 +151,23 @@ def test_dragging_the_target_line_tunes_and_shows_the_held_out_figures(drive, lo
     measured = app.session.curation.tuned.measured
     assert measured["goal"]["error"] == target
     assert app.outcome.error <= target
-    for label, suffix in zip(tuned.figures, ("", "_with_new_classes"), strict=True):
-        assert label.isVisible()
-        assert label.text().startswith(
-            f"{measured['coverage' + suffix]:.1%} answered · {measured['error' + suffix]:.1%}"
-        )
+    for label, key in zip(tuned.figures, ("{}", "{}_with_new_classes", "overall_{}"), strict=True):
+        coverage, error = (measured[key.format(name)] for name in ("coverage", "error"))
+        assert label.isVisible() and label.text().startswith(f"{coverage:.1%} answered · {error:.1%}")
     QTest.keyClick(app.find("rho1"), Qt.Key.Key_PageUp)
     assert not tuned.isVisible()
+
+
+def test_the_fold_cutoff_changes_the_coverage_by_level_and_no_class(drive):
+    app = drive("structure")
+    classes, slider = app.outcome.answered, app.find("fold_cutoff")
+    slider.setValue(slider.maximum())
+    app.settle()
+    assert (app.session.settings.fold_cutoff, app.outcome.answered) == (0.5, classes)
+    assert f"superfamily + {app.outcome.coverage_by_level['fold']:.1%} fold" in app.explore.headline.details.text()
+    slider.setValue(0)
+    app.settle()
+    assert app.outcome.overall_coverage == app.outcome.coverage and "fold" not in app.explore.headline.details.text()
 
 
 def test_a_target_out_of_reach_says_so_beside_it(drive, small):

@@ -17,7 +17,6 @@ from punt_gui.gui.widgets.text import Hint, plain_label
 from punt_gui.plotting.table import shortened
 from punt_gui.scorers.embedding.checkpoint import installed
 from punt_gui.session.annotating import AnnotationRequest
-from punt_gui.study.store.pack_file import bundled_pack
 
 _PURPOSE = (
     "Punt cuts each protein into domains, names their classes, and says how sure it is. "
@@ -29,7 +28,6 @@ _NO_EXTRA = (
     "Annotating needs the ESM-2 language model, which comes with the esm extra. "
     "Run this in Punt's folder, and start Punt again:\n\npip install '.[esm]'"
 )
-_NO_PACK = "This copy of Punt has no bundled pack. Choose one under References; “punt pack” makes them."
 _RESUMES = "Annotating {}. If you cancel, the next run on the same proteins goes on from there."
 _WIDTH_IN_LETTERS, _LINES, _LONGEST_NAME = 92, 8, 32
 _OTHER = "another"
@@ -42,7 +40,7 @@ class StartForm(QWidget):
         super().__init__()
         self._worker, self._subject = worker, ""
         self.pack: Path | None = None
-        self._packs: dict[Path | None, str] = {None: "SCOPe 2.08 (bundled)" if bundled_pack() else "None chosen"}
+        self._packs: dict[Path | None, str] = {None: "SCOPe 2.08 (bundled)"}
         self.text = QPlainTextEdit(placeholderText=_PROMPT, tabChangesFocus=True)
         self.text.setAccessibleName("Sequences to annotate")
         self.text.setAcceptDrops(False)  # A dropped file goes to the page, and is not pasted as its address.
@@ -89,7 +87,7 @@ class StartForm(QWidget):
     @property
     def obstacle(self) -> str:
         """Why nothing can be annotated yet."""
-        return _NO_EXTRA if not installed() else "" if self.pack or bundled_pack() else _NO_PACK
+        return "" if installed() else _NO_EXTRA
 
     def use_pack(self, path: Path | None) -> None:
         self.pack = path

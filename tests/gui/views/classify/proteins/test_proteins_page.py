@@ -85,14 +85,13 @@ def test_a_refusal_or_a_cancel_keeps_the_text_and_the_earlier_results(app, page,
     assert page.results.isVisible() and page.run.annotations is annotations
 
 
-@pytest.mark.parametrize(("has_extra", "advice"), [(False, "pip install '.[esm]'"), (True, "no bundled pack")])
-def test_what_is_missing_is_said_before_any_work(app, monkeypatch, tmp_path, has_extra, advice):
-    monkeypatch.setattr(f"{START}.installed", lambda: has_extra)
-    monkeypatch.setattr(f"{START}.bundled_pack", lambda: None)
+def test_a_missing_extra_is_said_before_any_work(app, monkeypatch, tmp_path):
+    monkeypatch.setattr(f"{START}.installed", lambda: False)
     page = app.window.views.bring_up("Classify").proteins
     page.form.text.setPlainText("ACDEFGHIKL")
     drop(page, tmp_path / "proteins.fa")
-    assert advice in page.form.problem.text() and not page.form.go.isEnabled() and not page.worker.busy
+    assert "pip install '.[esm]'" in page.form.problem.text()
+    assert not page.form.go.isEnabled() and not page.worker.busy
 
 
 def test_the_target_adds_and_removes_domains_in_a_proteome(app, page):
