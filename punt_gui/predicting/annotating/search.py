@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from punt_gui.compute.compiled import compiled
-from punt_gui.core.arrays import Floats, Ints, offsets
+from punt_gui.core.arrays import Bools, Floats, Ints, offsets
 from punt_gui.predicting.annotating.cuts import CLASH, Cuts, best_apart
 from punt_gui.predicting.annotating.domains import Segment, segments_of
 from punt_gui.predicting.annotating.library import Library
@@ -52,7 +52,11 @@ class ChainSearch:
         stretches = Cuts.joined([hits.cuts.take(sites), self._leftovers(hits)])
         more = np.setdiff1d(self._named_by(stretches, NAMED_BY_SITE), first)
         hits = self._with(hits, more)
-        return self._with(hits, np.setdiff1d(self._likely_company(hits), np.append(first, more)))
+        hits = self._with(hits, np.setdiff1d(self._likely_company(hits), np.append(first, more)))
+        is_kept = ~is_part_of_a_host(hits, self.library.classes[hits.traces.reference])
+        return ChainHits(
+            Traces._make(each[is_kept] for each in hits.traces), hits.cuts.take(is_kept), hits.strength[is_kept]
+        )
 
     def _with(self, hits: ChainHits, references: Ints) -> ChainHits:
         return self._hits_of(Traces._make(map(np.append, hits.traces, self._aligned(references))))
@@ -99,6 +103,16 @@ class ChainSearch:
         cuts = Cuts(start, np.where(is_split, traces.gap_start, stop), np.where(is_split, traces.gap_stop, stop), stop)
         discount = np.where(is_split, SPLIT_DISCOUNT, 1)
         return ChainHits(traces, cuts, discount * traces.score / (lengths * cuts.sizes) ** POWER)
+
+
+def is_part_of_a_host(hits: ChainHits, classes: Ints) -> Bools:
+    """The hits whose extension would swallow what a stronger, split hit of their class shows to be an insertion."""
+    cuts, is_split = hits.cuts, hits.cuts.gap_stop > hits.cuts.gap_start
+    gaps = Cuts.plain(cuts.gap_start[is_split], cuts.gap_stop[is_split])
+    aligned = Cuts.plain(hits.traces.start, hits.traces.stop)
+    swallows = 2 * (cuts.shared_with(gaps) - aligned.shared_with(gaps)) > gaps.sizes
+    is_weaker = (classes[:, None] == classes[is_split]) & (hits.strength[:, None] < hits.strength[is_split])
+    return (swallows & is_weaker).any(axis=1)
 
 
 @compiled()

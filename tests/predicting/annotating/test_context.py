@@ -6,6 +6,8 @@ from punt_gui.predicting.annotating.candidates import DomainCandidates
 from punt_gui.predicting.annotating.context import NO_CANDIDATE, Context, context_features
 from punt_gui.predicting.annotating.cuts import Cuts
 from punt_gui.predicting.annotating.library import Library, StoredVectors
+from punt_gui.predicting.annotating.search import ChainHits, is_part_of_a_host
+from punt_gui.predicting.annotating.tracing import Traces
 from punt_gui.study.labels import Labels
 
 
@@ -35,3 +37,13 @@ def test_a_candidate_knows_its_rivals_its_company_and_its_room():
     assert (expected.usual_company, rival.usual_company) == pytest.approx((0.5, 0), abs=1e-3)
     assert (expected.fills_room, rival.fills_room, first.fills_room) == (1, 0.75, 0.5)
     assert (repeat.repeat, expected.repeat) == pytest.approx((1, 0), abs=1e-3)
+
+
+def test_a_part_of_a_split_host_is_not_extended_over_the_insertion():
+    """The host, its second part, a copy that fills the gap with what it aligns to, and another class."""
+    start, gap_start, gap_stop = np.array([0, 40, 20, 40]), np.array([20, 80, 80, 80]), np.array([40, 80, 80, 80])
+    stop, unused = np.full(4, 80), np.zeros(4, int)
+    traces = Traces(unused, unused, start, stop, gap_start, gap_stop, unused, unused, unused)
+    hits = ChainHits(traces, Cuts(np.array([0, 20, 20, 20]), gap_start, gap_stop, stop), np.array([5.0, 4, 4, 4]))
+    assert is_part_of_a_host(hits, np.array([0, 0, 0, 1])).tolist() == [False, True, False, False]
+    assert not is_part_of_a_host(hits._replace(strength=np.array([3.0, 4, 4, 4])), np.array([0, 0, 0, 1])).any()
