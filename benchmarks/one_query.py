@@ -1,8 +1,11 @@
-"""`punt apply` on one sequence, with an empty cache, against the 15,127 domains of SCOPe 2.08 and ESM-2 35M.
+"""`punt apply` on one sequence that the quick model answers, with an empty cache, against all of SCOPe 2.08.
 
-The study is built first, in your own cache. From an empty one that takes a core about a quarter of an hour.
+    python -m benchmarks.one_query [MODEL]
+
+The study is built first, in your own cache. The query never reaches the large model, but its vectors are read.
 """
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -10,13 +13,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import punt_gui
+from benchmarks.cascade import tuned_policy
 from benchmarks.harness import DATA, PUNT, Row, measure_process
 from punt_gui.formats.fasta import read_fasta
-from punt_gui.scorers.embedding.checkpoint import SMALL
+from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL
 
 
-def run() -> Iterator[Row]:
-    study = punt_gui.build_study(DATA / "astral40-2.08.fa.gz", recipe="best", esm_model=SMALL, keep_automatic=True)
+def run(model: str = DEFAULT_MODEL) -> Iterator[Row]:
+    study = punt_gui.build_study(DATA / "astral40-2.08.fa.gz", recipe="best", esm_model=model, keep_automatic=True)
     known = set(study.sequences.values())
     older = read_fasta(DATA / "astral95-1.59.fa.gz")
     query = next(each.sequence for each in older if 150 < len(each.sequence) < 200 and each.sequence not in known)
@@ -24,9 +28,16 @@ def run() -> Iterator[Row]:
         folder = Path(name)
         (folder / "query.fa").write_text(f">query\n{query}\n")
         punt_gui.save_study(study, folder / "study.punt")
-        punt_gui.save_policy(punt_gui.make_policy(study, punt_gui.Settings("fused", rho1=1)), folder / "policy.json")
+        punt_gui.save_policy(tuned_policy(study), folder / "policy.json")
         yield Row("the study's file", (folder / "study.punt").stat().st_size / 1e6, "MB")
         command = [PUNT, "apply", "policy.json", "--study", "study.punt", "--sequences", "query.fa"]
         runs = [measure_process([*command, "--cache", f"cache{at}", "-o", f"{at}.tsv"], folder) for at in range(3)]
-    yield Row(f"one query against {len(study.labels):,}", np.median([each.seconds for each in runs]), "s", at_most=5)
+        answered_by = (folder / "0.tsv").read_text().splitlines()[1].split("\t")[2]
+    what = f"one query against {len(study.labels):,}, answered by {answered_by}"
+    yield Row(what, np.median([each.seconds for each in runs]), "s", at_most=5)
     yield Row("its peak memory", max(each.megabytes for each in runs), "MB", at_most=2000)
+
+
+if __name__ == "__main__":
+    for row in run(*sys.argv[1:]):
+        print(row, flush=True)
