@@ -18,6 +18,7 @@ from punt_gui.core.version import __version__
 from punt_gui.formats.labels.class_names import with_names
 from punt_gui.predicting.annotating.annotations import DEFAULT_TARGET, Annotations, check_target
 from punt_gui.predicting.annotating.annotator import Annotator, ProteinDomains, check_language_model
+from punt_gui.predicting.annotating.copies import parted
 from punt_gui.predicting.annotating.domains import AnnotatedProtein, FoundDomain, Segment
 from punt_gui.predicting.annotating.proteins import ProteinSource, QueryProtein, read_proteins
 from punt_gui.predicting.annotating.spaces import residue_vectors
@@ -91,6 +92,12 @@ def annotate(
     return Annotations(tuple(annotated), target_error, tree, estimate.novel_share)
 
 
+def _vectors_of(proteins: Sequence[QueryProtein], embeddings: Embeddings) -> Iterator[Floats]:
+    pieces = [[Domain(each.id, piece) for piece in parted(each.sequence)] for each in proteins]
+    vectors = residue_vectors(embeddings, [piece for own in pieces for piece in own])
+    return (np.vstack(list(islice(vectors, len(own)))) for own in pieces)
+
+
 def _search(queries: Sequence[QueryProtein], pack: Pack, annotator: Annotator, runner: Runner) -> list[ProteinDomains]:
     """Each block of proteins is kept in the cache as it is finished."""
     made_by = key_of("annotate", __version__, pack.language_model, pack.ids.tolist(), pack.classes.tolist())
@@ -110,8 +117,7 @@ def _search(queries: Sequence[QueryProtein], pack: Pack, annotator: Annotator, r
 
     if waiting:
         embeddings = Embeddings(pack.language_model.name, runner, pack.language_model.readout)
-        domains = [Domain(each.id, each.sequence) for block in waiting.values() for each in block]
-        vectors = residue_vectors(embeddings, domains)
+        vectors = _vectors_of([each for block in waiting.values() for each in block], embeddings)
         work = (Block(key, 1, search, (block, list(islice(vectors, len(block))))) for key, block in waiting.items())
         compute_in_threads(runner, "Finding the domains", work, keep, len(waiting), len(done))
     return [

@@ -6,12 +6,7 @@ import pytest
 
 import punt_gui
 from punt_gui import PuntError
-from punt_gui.predicting.annotating.annotator import Annotator
-from punt_gui.predicting.annotating.proteins import QueryProtein
-from punt_gui.predicting.annotating.spaces import residue_vectors
-from punt_gui.scorers.domain import Domain
 from punt_gui.scorers.embedding import checkpoint
-from punt_gui.scorers.embedding.embeddings import Embeddings
 from tests.packs import CODES, member, write_structure
 from tests.samples import read_rows
 
@@ -45,17 +40,12 @@ def test_two_domains_are_cut_apart(tiny_pack):
         assert near(first, 1, len(member(one))) and near(second, middle + 1, middle + len(member(other)))
 
 
-def test_repeats_count_one_by_one(tiny_pack, model):
-    """Each copy is embedded alone: the smallest model reads a made-up sequence quite differently when it recurs."""
-    annotator, embeddings = Annotator(punt_gui.load_pack(tiny_pack)), Embeddings(model, punt_gui.Runner())
-    n_found = 0
-    for code in CODES:
-        copies = [Domain("", member(code, family)[:48]) for family in (1, 2, 1)]
-        chain = QueryProtein("chain", "".join(each.sequence for each in copies))
-        found = annotator.domains_of(chain, np.vstack(list(residue_vectors(embeddings, copies))))
-        classes = annotator.library.class_codes[annotator.library.classes[found.references]]
-        n_found += classes.tolist() == [code] * 3 and all(end - start < 70 for _, start, end in found.segments)
-    assert n_found >= len(CODES) / 2
+def test_repeats_count_one_by_one(tiny_pack):
+    codes = [code for code in CODES if len(member(code)) >= 52]
+    found = candidates(tiny_pack, [3 * member(code) for code in codes])
+    whole = sum([each.predicted for each in own] == [code] * 3 for code, own in zip(codes, found, strict=True))
+    assert whole >= 4
+    assert all(domain.length < 90 for own in found for domain in own)
 
 
 def test_an_inserted_domain_splits_its_host(tiny_pack):
