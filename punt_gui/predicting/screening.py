@@ -6,6 +6,7 @@ from functools import cache, cached_property
 import numpy as np
 import pyopal
 
+from punt_gui.predicting.annotating.copies import parted
 from punt_gui.predicting.predictions import Copy
 from punt_gui.scorers.base import Domains
 from punt_gui.scorers.domain import Domain
@@ -70,6 +71,8 @@ class Screen:
             ordinary = len(query) - int(low_complexity(query.sequence).sum())
             if ordinary < max(LEAST_COMPLEX_SHARE * len(query), self._shortest / 2):
                 return "its sequence is of low complexity, as a linker, a tag or a repeat is"
+            if len(parted(query.sequence)) > 1:
+                return "it is longer than one domain: it holds near-identical copies of a long stretch"
         return ""
 
     def why_not_whole(self, query: Domain, name: str, relatives: Domains, is_accepted: bool) -> str:

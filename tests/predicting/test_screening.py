@@ -57,6 +57,7 @@ def test_a_fragment_and_a_longer_protein_are_unanswered_with_the_range_explained
     assert [row.predicted for row in found.values()] == [study.labels.classes[0], "", ""]
     assert "fragment" in found["part"].reason
     assert f"residues 201-{200 + len(whole)} of its" in found["long"].reason
+    assert "near-identical copies" in answers({"tandem": 3 * whole})["tandem"].reason
     assert all(row.predicted for row in answers(queries, fixed_cutoffs=True).values())
 
 
