@@ -17,7 +17,8 @@ from punt_gui.study.labels import TEST, Labels
 from punt_gui.study.methods import method_name
 from punt_gui.study.study import Study
 from punt_gui.tuning.goal import Goal
-from punt_gui.tuning.search import Unreachable, tune
+from punt_gui.tuning.result import Unreachable
+from punt_gui.tuning.search import tune
 
 OLD, NEW = DATA / "astral95-1.59.fa.gz", DATA / "astral40-2.06.fa.gz"
 # The full-coverage error, and the coverage at 5% with classes and with folds too.

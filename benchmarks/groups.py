@@ -22,7 +22,8 @@ from punt_gui.study.scores import Scores
 from punt_gui.study.split import make_split, split_by_groups
 from punt_gui.study.study import Study
 from punt_gui.tuning.goal import Goal
-from punt_gui.tuning.search import Unreachable, tune
+from punt_gui.tuning.result import Unreachable
+from punt_gui.tuning.search import tune
 
 HEADER = ("scores", "held out", "tuned, of 10", "answered; wrong, as told", "on new families", "split in")
 SEEDS = range(10, 20)

@@ -25,7 +25,7 @@ from punt_gui.formats.labels.reader import read_labels
 from punt_gui.scorers.embedding.checkpoint import DEFAULT_MODEL
 from punt_gui.study.labels import TEST, Labels
 from punt_gui.study.split import make_split
-from punt_gui.tuning.search import Unreachable
+from punt_gui.tuning.result import Unreachable
 
 DOMAINS = DATA / "astral40-2.08.fa.gz"
 SPLITS, BATCHES, SIZE = 5, 40, 300

@@ -45,15 +45,15 @@ _HOMES_BY_TOPIC = {
         "Override": "study.settings",
         "Outcome": "study.outcome",
         "Goal": "tuning.goal",
-        "Tuning": "tuning.search",
+        "Tuning": "tuning.result",
     },
     "Policies": {
         "make_policy": "tuning.calibrating",
         "save_policy": "study.store.policy_file",
         "load_policy": "study.store.policy_file",
         "export_cutoffs": "study.store.policy_file",
-        "evaluate_policy": "predicting.predictions",
-        "compare_policies": "predicting.predictions",
+        "evaluate_policy": "predicting.on_test_rows",
+        "compare_policies": "predicting.on_test_rows",
         "apply_policy": "predicting.apply",
         "Policy": "study.policy",
         "Predictions": "predicting.predictions",
@@ -112,9 +112,9 @@ if TYPE_CHECKING:
     from punt_gui.predicting.annotating.packing import make_pack as make_pack
     from punt_gui.predicting.apply import apply_policy as apply_policy
     from punt_gui.predicting.estimator import PuntingClassifier as PuntingClassifier
+    from punt_gui.predicting.on_test_rows import compare_policies as compare_policies
+    from punt_gui.predicting.on_test_rows import evaluate_policy as evaluate_policy
     from punt_gui.predicting.predictions import Predictions as Predictions
-    from punt_gui.predicting.predictions import compare_policies as compare_policies
-    from punt_gui.predicting.predictions import evaluate_policy as evaluate_policy
     from punt_gui.scorers.sequence.alignment import align as align
     from punt_gui.study.class_tree import ClassTree as ClassTree
     from punt_gui.study.labels import Labels as Labels
@@ -134,7 +134,7 @@ if TYPE_CHECKING:
     from punt_gui.study.study import Study as Study
     from punt_gui.tuning.calibrating import make_policy as make_policy
     from punt_gui.tuning.goal import Goal as Goal
-    from punt_gui.tuning.search import Tuning as Tuning
+    from punt_gui.tuning.result import Tuning as Tuning
     from punt_gui.tuning.search import tune as tune
 else:
     __all__ = ["__version__", *_HOMES]

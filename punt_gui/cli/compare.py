@@ -7,7 +7,7 @@ from pathlib import Path
 from punt_gui.cli.options import Opened, add_study
 from punt_gui.cli.terminal import terminal_progress
 from punt_gui.exploring.summary import headline
-from punt_gui.predicting.predictions import compare_policies, evaluate_policy
+from punt_gui.predicting.on_test_rows import compare_policies, evaluate_policy
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import check_output
 from punt_gui.study.store.policy_file import load_policy

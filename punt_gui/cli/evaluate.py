@@ -9,7 +9,7 @@ from punt_gui.exploring.summary import describe_settings, details, headline
 from punt_gui.exploring.surface import RiskCoverageSurface
 from punt_gui.exploring.uncertainty import area_table, uncertainty
 from punt_gui.plotting.table import percent
-from punt_gui.predicting.predictions import predict_test_rows
+from punt_gui.predicting.on_test_rows import predict_test_rows
 from punt_gui.study.outcome import Truth
 from punt_gui.study.store.file_kinds import FileKind
 from punt_gui.study.store.guard import Output, check_outputs

@@ -15,7 +15,8 @@ from punt_gui.study.store.guard import Output, check_outputs
 from punt_gui.study.store.policy_file import export_cutoffs, save_policy
 from punt_gui.tuning.calibrating import make_policy
 from punt_gui.tuning.goal import Goal
-from punt_gui.tuning.search import NOT_SEARCHED, Unreachable, tune
+from punt_gui.tuning.result import Unreachable
+from punt_gui.tuning.search import NOT_SEARCHED, tune
 
 _HELD_BY_BATCH = (
     "{path} has the cutoffs for that one, and `punt apply` withholds their answers until each batch meets {target:g}. "

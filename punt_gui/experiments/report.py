@@ -25,7 +25,8 @@ from punt_gui.inspection.selection import Inspection, Selection
 from punt_gui.plotting.drawing import picture, save_figure
 from punt_gui.plotting.figure import Figure
 from punt_gui.plotting.table import Table, percent, shown
-from punt_gui.predicting.predictions import Predictions, predict_test_rows
+from punt_gui.predicting.on_test_rows import predict_test_rows
+from punt_gui.predicting.predictions import Predictions
 from punt_gui.study.class_tree import ClassTree
 from punt_gui.study.curation import Curation
 from punt_gui.study.json_value import naming_file

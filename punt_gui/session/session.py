@@ -28,7 +28,7 @@ from punt_gui.study.store.notes_file import NotesFile
 from punt_gui.study.study import Study
 from punt_gui.study.tuned import Tuned
 from punt_gui.tuning.calibrating import make_policy
-from punt_gui.tuning.search import Tuning
+from punt_gui.tuning.result import Tuning
 from punt_gui.tuning.tuned_figures import TunedFigures
 
 MOST_PINS = 10

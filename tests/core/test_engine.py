@@ -13,7 +13,7 @@ from punt_gui.core.lra import Scale, lra
 from punt_gui.core.ranking import Top
 from punt_gui.core.sweep import frontier, risk_coverage_area, round_up
 from punt_gui.exploring.surface import RiskCoverageSurface
-from punt_gui.predicting.predictions import evaluate_policy
+from punt_gui.predicting.on_test_rows import evaluate_policy
 from punt_gui.study.outcome import Truth, evaluate
 from punt_gui.study.settings import Settings
 from punt_gui.tuning.calibrating import make_policy

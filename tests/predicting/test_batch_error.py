@@ -16,7 +16,7 @@ from punt_gui.study.labels import Labels
 from punt_gui.study.thresholded import ThresholdedScorer
 from punt_gui.tuning.calibrating import good_turing_share
 from punt_gui.tuning.intervals import Estimate
-from punt_gui.tuning.search import Unreachable
+from punt_gui.tuning.result import Unreachable
 from tests.clusters import World
 from tests.samples import FIXTURES, read_rows, write_plain_files
 

@@ -13,7 +13,8 @@ from punt_gui.study.outcome import Truth, evaluate
 from punt_gui.study.settings import Override, Settings
 from punt_gui.tuning.candidates import Candidates, SearchSpace
 from punt_gui.tuning.goal import Goal
-from punt_gui.tuning.search import Tuner, Unreachable, tune
+from punt_gui.tuning.result import Unreachable
+from punt_gui.tuning.search import Tuner, tune
 
 
 @pytest.fixture(scope="module")

@@ -8,7 +8,7 @@ from punt_gui.compute.job_process import in_process
 from punt_gui.core.progress import Progress
 from punt_gui.gui.actions.opening import Opener
 from punt_gui.gui.widgets.files import ask_to_open, ask_to_save
-from punt_gui.predicting.predictions import evaluate_policy
+from punt_gui.predicting.on_test_rows import evaluate_policy
 from punt_gui.session.jobs import report_job
 from punt_gui.session.session import ComparedAnswers
 from punt_gui.study.policy import Policy, cutoffs_only

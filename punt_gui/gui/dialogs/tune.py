@@ -9,7 +9,8 @@ from punt_gui.gui.controller import Controller
 from punt_gui.gui.dialogs.job import JobDialog
 from punt_gui.gui.widgets.buttons import ComboBox
 from punt_gui.tuning.goal import Goal
-from punt_gui.tuning.search import Tuning, tune
+from punt_gui.tuning.result import Tuning
+from punt_gui.tuning.search import tune
 
 
 def _percent_box(value: float, low: float, high: float) -> QDoubleSpinBox:

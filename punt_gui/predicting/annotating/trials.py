@@ -94,10 +94,8 @@ def fit_judge(trials: Sequence[Trial], probe: Floats, runner: Runner) -> tuple[D
                 features[used, None], start, right[used, None], weights[used], UNITS, PENALTY, steps=STEPS
             )
 
-        rankers, log_odds = (
-            each_in_threads(runner, "Fitting the rankers", without, range(FOLDS), FOLDS),
-            np.empty(len(right)),
-        )
+        rankers = each_in_threads(runner, "Fitting the rankers", without, range(FOLDS), FOLDS)
+        log_odds = np.empty(len(right))
         for fold, ranker in enumerate(rankers):
             log_odds[folds == fold] = ranker(features[folds == fold])
         return rankers, np.split(log_odds, np.cumsum(sizes)[:-1])

@@ -11,7 +11,7 @@ PRELUDE = """
 import os, resource, shutil, signal, sys
 import punt_gui as p
 from punt_gui.plotting.drawing import save_figure
-from punt_gui.predicting.predictions import predict_test_rows
+from punt_gui.predicting.on_test_rows import predict_test_rows
 from punt_gui.experiments.report import write_report
 from punt_gui.study.curation import Curation, write_curation
 study = p.load_study(sys.argv[1]); policy = p.make_policy(study, p.Settings())

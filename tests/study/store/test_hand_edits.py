@@ -9,7 +9,7 @@ import pytest
 
 import punt_gui
 from punt_gui.core.errors import PuntError
-from punt_gui.predicting.predictions import predict_test_rows
+from punt_gui.predicting.on_test_rows import predict_test_rows
 from punt_gui.session.session import Session
 from punt_gui.study.curation import read_curation, write_curation
 from tests.samples import FIXTURES

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from punt_gui.core.errors import PuntError
-from punt_gui.predicting.predictions import evaluate_policy
+from punt_gui.predicting.on_test_rows import evaluate_policy
 from punt_gui.study.curation import read_curation
 from punt_gui.study.model import Model
 from punt_gui.study.outcome import evaluate

@@ -13,7 +13,8 @@ from punt_gui.gui.widgets.layout import column, row
 from punt_gui.gui.widgets.progress import ProgressStrip
 from punt_gui.gui.widgets.text import Hint
 from punt_gui.tuning.goal import Goal
-from punt_gui.tuning.search import Tuning, tune
+from punt_gui.tuning.result import Tuning
+from punt_gui.tuning.search import tune
 
 _USUAL = 0.05
 
