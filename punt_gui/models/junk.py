@@ -5,6 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from punt_gui.compute.runner import Runner
+from punt_gui.core.arrays import lookup
+from punt_gui.core.sparse import Matrix, Sparse, cells_of
 from punt_gui.models.junk_probe import fit_probe
 from punt_gui.models.new_domains import StudyScorer
 from punt_gui.scorers.base import Domains
@@ -39,7 +41,8 @@ def with_junk(study: Study, runner: Runner, seed: int) -> Study:
         return study
     scorer = StudyScorer(study, study.scorers, runner)
     junk = junk_sequences([scorer.database[row] for row in study.labels.reference_rows], seed)
-    scored = scorer.score(junk)
+    scored = {name: each.matrix for name, each in scorer.score(junk, study.unfused).items()}
+    scored |= _fused_against_every_row(study, junk, runner)
     assert study.model
     probes = []
     for language_model in dict.fromkeys(filter(None, map(study.model.language_model_of, study.scorers))):
@@ -47,4 +50,16 @@ def with_junk(study: Study, runner: Runner, seed: int) -> Study:
         rows, fakes = embeddings.pooled(scorer.database), embeddings.pooled(junk)
         probes.append(fit_probe(language_model, rows, study.labels.is_reference, fakes, seed))
     study = replace(study, model=replace(study.model, junk_probes=tuple(probes)))
-    return study.with_scorers({name: replace(study.scorers[name], junk=each.matrix) for name, each in scored.items()})
+    return study.with_scorers({name: replace(study.scorers[name], junk=each) for name, each in scored.items()})
+
+
+def _fused_against_every_row(study: Study, junk: Domains, runner: Runner) -> dict[str, Matrix]:
+    """New sequences meet the test rows as references too, and a fused model is the surer of junk for that."""
+    if not (names := [name for name in study.scorers if name not in study.unfused]):
+        return {}
+    scored, matrices = StudyScorer(study, names, runner, labels=study.labels.all_as_references()).score(junk), {}
+    for name in names:
+        cells = cells_of(scored[name].matrix, 0, len(junk))
+        cells = cells._replace(column=lookup(scored[name].targets, study.scorers[name].targets)[cells.column])
+        matrices[name] = Sparse.from_cells(cells.take(cells.column >= 0), len(junk), True)
+    return dict(matrices)

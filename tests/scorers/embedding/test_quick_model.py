@@ -74,9 +74,9 @@ def test_near_copies_are_answered_and_the_large_model_is_not_even_read(study, mo
 def test_what_the_quick_model_punts_gets_the_fused_models_word_and_shuffled_sequences_no_answer(study, apply):
     random = np.random.default_rng(1)
     texts = list(study.sequences.values())
-    remote, shuffled = mutated(random, texts[0], 0.6), ["".join(random.permutation(list(each))) for each in texts[:100]]
+    remote, shuffled = mutated(random, texts[0], 0.6), ["".join(random.permutation(list(each))) for each in 4 * texts]
     answers = apply((0.5, 1), [remote, *shuffled])
     assert (answers.tops[1].classes[:, 0] >= 0).tolist() == (answers.asked == 2).tolist()
     assert (answers.asked == 2).mean() > 0.9
-    assert (answers.stage[1:] >= 0).sum() <= 1
+    assert (answers.stage[1:] >= 0).mean() <= 0.015  # The limit rests on only 250 junk sequences.
     assert {"nearest neighbour", "embeddings"} <= set(answers.contributions.sources)
