@@ -56,10 +56,7 @@ def flow_plot(outcome: Outcome) -> Figure:
         bottom, top = -part.place - _BAR_BOTTOM, -part.place - _BAR_TOP
         series.append(bar(part.word, part.left, part.right, bottom, top, colour, in_legend=False))
         ink = FAINT if part.fate == "punted" else colour
-        count = f"{part.size:,} {part.word}"
-        if part.word == "unanswered" and (n_folds := outcome.fold_answers()[0]):
-            count = f"{part.size:,} left, {n_folds:,} with a {outcome.truth.tree.fold_level}"
-        texts.append(Text(across, bottom - 0.03, count, ink, (round(2 * across) / 2, 0)))
+        texts.append(Text(across, bottom - 0.03, f"{part.size:,} {part.word}", ink, (round(2 * across) / 2, 0)))
     caption = "Each scorer answers the queries that it is sure of, and punts the rest."
     strips = Ruler("", -len(outcome.stages), 0)
     return Figure("Flow of queries", Ruler(""), strips, series, texts, caption=caption, numbers=numbers)
