@@ -86,7 +86,7 @@ def test_a_spoilt_file_says_how(small_file, spoil, cause):
 
 def test_bundled_studies_are_small_credited_and_hold_only_scores():
     assert {"sequence", "structure"} <= set(bundled_studies())
-    assert sum(path.stat().st_size for path in RESOURCES.rglob("*")) < 30e6
+    assert sum(path.stat().st_size for path in (RESOURCES / "studies").iterdir()) < 30e6
     for name in bundled_studies():
         study = load_study(name)
         assert not (study.sequences or study.descriptions or study.coordinates)

@@ -23,7 +23,7 @@ from tests.samples import read_rows, small_study
 @pytest.mark.parametrize("name", bundled_studies())
 def test_a_bundled_study_opens_where_each_main_control_changes_the_figures(drive, name):
     app = drive(name)
-    opening, figures = app.session.settings, app.outcome.to_json()
+    opening, answered = app.session.settings, app.outcome.decisions.answered
     assert 0.15 < app.outcome.svm_share < 0.85
     assert app.outcome.error < (0.4 if name == "sequence" else 0.04)
     for control in ("rho1", "rho2", "beta", "lra_nn", "thresholds_single", "direction_nn-only"):
@@ -34,7 +34,7 @@ def test_a_bundled_study_opens_where_each_main_control_changes_the_figures(drive
             QTest.keyClick(widget, Qt.Key.Key_PageUp)
         else:
             click(widget)
-        assert app.outcome.answered != figures["answered"], control
+        assert (app.outcome.decisions.answered != answered).any(), control
         assert_headline_is_evaluate(app)
         app.controller.adjust(**vars(opening))
 
